@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import { dirname } from 'node:path';
+import { unlessMissing } from './errors.ts';
+
+export const OWNER_ONLY_FILE = 0o600;
+const OWNER_ONLY_FOLDER = 0o700;
+
+export function makePrivateFolder(path: string): void {
+  fs.mkdirSync(path, { recursive: true, mode: OWNER_ONLY_FOLDER });
+}
+
+/** Opens a file that only its owner can read, and makes its folder if need be. */
+export function openPrivateFile(file: string, flags: string | number): number {
+  const descriptor = unlessMissing(() => fs.openSync(file, flags, OWNER_ONLY_FILE));
+  if (descriptor !== undefined) return descriptor;
+  makePrivateFolder(dirname(file));
+  return fs.openSync(file, flags, OWNER_ONLY_FILE);
+}
+
+function closeAfter<T>(descriptor: number, use: (descriptor: number) => T): T {
+  try {
+    return use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function appendToFile(file: string, data: string | Uint8Array): void {
+  closeAfter(openPrivateFile(file, 'a'), (descriptor) => fs.writeFileSync(descriptor, data));
+}
+
+/** Replaces a file in one step: readers see the old content or the new. With `sync`, so does a power cut. */
+export function replaceFile(file: string, text: string, { sync = false } = {}): void {
+  const draft = `${file}.${process.pid}.tmp`;
+  try {
+    closeAfter(openPrivateFile(draft, 'w'), (descriptor) => {
+      fs.writeFileSync(descriptor, text);
+      if (sync) fs.fsyncSync(descriptor);
+    });
+    fs.renameSync(draft, file);
+  } catch (error) {
+    removeFile(draft);
+    throw error;
+  }
+  if (sync) closeAfter(fs.openSync(dirname(file), 'r'), fs.fsyncSync);
+}
+
+export function removeFile(file: string): void {
+  unlessMissing(() => fs.unlinkSync(file));
+}
+
+export function readTextFile(file: string): string | undefined {
+  return unlessMissing(() => fs.readFileSync(file, 'utf8'));
+}
+
+/** A missing file counts as empty. */
+export function sizeOfFile(file: string): number {
+  return fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** Up to `maxBytes` from the offset. A missing file counts as empty. */
+export function readFileRange(file: string, offset: number, maxBytes: number): Buffer {
+  const descriptor = unlessMissing(() => fs.openSync(file, 'r'));
+  if (descriptor === undefined) return Buffer.alloc(0);
+  return closeAfter(descriptor, () => {
+    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(maxBytes, fs.fstatSync(descriptor).size - offset)));
+    return bytes.length === 0 ? bytes : bytes.subarray(0, fs.readSync(descriptor, bytes, 0, bytes.length, offset));
+  });
+}

@@ -1,0 +1,4 @@
+import { createRequire } from 'node:module';
+
+/** Loads a library at its first use, synchronously. Most runs need few of them, and each costs start-up time. */
+export const requireLazily: NodeJS.Require = createRequire(import.meta.url);

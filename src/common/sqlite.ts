@@ -1,0 +1,26 @@
+import { closeSync, existsSync, openSync } from 'node:fs';
+import type { DatabaseSyncInstance } from '@photostructure/sqlite';
+import { requireLazily } from './require.ts';
+
+export type Database = DatabaseSyncInstance;
+
+/** Opens a database that only its owner can read. It never waits for a lock: see `isBusy`. */
+export function openDatabase(file: string): Database {
+  const { DatabaseSync } = requireLazily('@photostructure/sqlite') as typeof import('@photostructure/sqlite');
+  // Not for a file that exists: closing any descriptor of it would drop this process's locks on it.
+  if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
+  return new DatabaseSync(file);
+}
+
+/** SQLite's primary result code, if the error came from SQLite. */
+export function resultCodeOf(error: unknown): number | undefined {
+  const extended = (error as { errcode?: number } | undefined)?.errcode;
+  return extended === undefined ? undefined : extended & 0xff;
+}
+
+const SQLITE_BUSY = 5;
+
+/** Whether another process holds the lock. SQLite's own waiting would block the event loop, so callers retry. */
+export function isBusy(error: unknown): boolean {
+  return resultCodeOf(error) === SQLITE_BUSY;
+}
