@@ -1,0 +1,63 @@
+import fs from 'node:fs';
+import { dirname } from 'node:path';
+import type { SyncAdapter } from 'lowdb';
+import { messageOf, StorageError, unlessMissing } from '../common/errors.ts';
+import { OWNER_ONLY_FILE, removeFile } from '../common/files.ts';
+import { isPlainObject } from '../common/json.ts';
+import type { Values } from './values.ts';
+
+/** A lowdb adapter for a file that holds one JSON object. Unlike lowdb's own, it is private and can be synced. */
+export class JsonFile implements SyncAdapter<Values> {
+  readonly #path: string;
+  readonly #isSynced: boolean;
+
+  constructor(path: string, { sync = false } = {}) {
+    this.#path = path;
+    this.#isSynced = sync;
+  }
+
+  /** The object has no prototype, so `__proto__` is a key like any other. A missing or blank file has no keys. */
+  read(): Values {
+    try {
+      const bytes = unlessMissing(() => fs.readFileSync(this.#path));
+      const data: unknown = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes).trim() || '{}');
+      if (!isPlainObject(data)) throw new Error('it does not hold a JSON object');
+      return Object.setPrototypeOf(data, null);
+    } catch (cause) {
+      const remedy = 'The file was left as it is: repair it, or move it away.';
+      throw new StorageError(`Cannot read ${this.#path}: ${messageOf(cause)}. ${remedy}`, { cause });
+    }
+  }
+
+  /** Only for the holder of the file's lock. All writers share one draft, so those that are killed leave no litter. */
+  write(data: Values): void {
+    const target = unlessMissing(() => fs.realpathSync.native(this.#path)) ?? this.#path;
+    const draft = draftOf(target);
+    try {
+      fs.writeFileSync(draft, `${JSON.stringify(data)}\n`, { mode: OWNER_ONLY_FILE, flush: this.#isSynced });
+      fs.renameSync(draft, target);
+    } catch (error) {
+      removeFile(draft);
+      throw error;
+    }
+    if (this.#isSynced) syncFolder(dirname(target));
+  }
+
+  remove(): void {
+    removeFile(this.#path);
+    removeFile(draftOf(this.#path));
+  }
+}
+
+function draftOf(path: string): string {
+  return `${path}.draft`;
+}
+
+function syncFolder(folder: string): void {
+  const descriptor = fs.openSync(folder, 'r');
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

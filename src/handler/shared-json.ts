@@ -1,0 +1,90 @@
+import { dirname, join } from 'node:path';
+import { sleep } from '../common/alarm.ts';
+import { messageOf, StorageError } from '../common/errors.ts';
+import { makePrivateFolder } from '../common/files.ts';
+import { requireLazily } from '../common/require.ts';
+import { FileLock } from '../process/file-lock.ts';
+import { JsonFile } from './json-file.ts';
+import type { Values } from './values.ts';
+
+type Change = (data: Values) => void;
+
+const LOCK_NAME = '.taskfork.lock';
+const LOCK_PATIENCE_MS = 60_000;
+const MAX_RETRY_MS = 8;
+
+/** The changes that wait for each file's next rewrite, from every handler in this process. */
+const batches = new Map<string, { changes: Change[]; written: Promise<void> }>();
+
+/** A lowdb file that many processes change. Each rewrite reads it anew under a lock, so no change is lost. */
+export class SharedJson {
+  readonly #path: string;
+  readonly #file: JsonFile;
+
+  constructor(path: string, options?: { sync: boolean }) {
+    this.#path = path;
+    this.#file = new JsonFile(path, options);
+  }
+
+  /** Needs no lock, because a rewrite replaces the file in one step. */
+  async read(): Promise<Values> {
+    await this.#earlierChanges();
+    return this.#file.read();
+  }
+
+  /** Resolves once the change is in the file. Changes that are made together share one rewrite. */
+  update(change: Change): Promise<void> {
+    let batch = batches.get(this.#path);
+    if (!batch) {
+      const changes: Change[] = [];
+      batch = { changes, written: this.#writeSoon(changes) };
+      batches.set(this.#path, batch);
+    }
+    batch.changes.push(change);
+    return batch.written;
+  }
+
+  async remove(): Promise<void> {
+    await this.#earlierChanges();
+    this.#file.remove();
+  }
+
+  /** Their failure is reported to those who made them. */
+  async #earlierChanges(): Promise<void> {
+    await batches.get(this.#path)?.written.catch(() => {});
+  }
+
+  async #writeSoon(changes: Change[]): Promise<void> {
+    await new Promise(setImmediate);
+    const deadline = performance.now() + LOCK_PATIENCE_MS;
+    try {
+      for (let tries = 1; !this.#tryWrite(changes); tries++) {
+        if (performance.now() > deadline) throw new Error(`a stopped process seems to hold ${LOCK_NAME} beside it`);
+        await sleep(Math.random() * Math.min(tries, MAX_RETRY_MS));
+      }
+    } catch (cause) {
+      if (cause instanceof StorageError) throw cause;
+      throw new StorageError(`Cannot write ${this.#path}: ${messageOf(cause)}.`, { cause });
+    } finally {
+      batches.delete(this.#path);
+    }
+  }
+
+  /** Synchronous, so that the lock is never held while a task's own code runs. */
+  #tryWrite(changes: Change[]): boolean {
+    const { LowSync } = requireLazily('lowdb') as typeof import('lowdb');
+    const folder = dirname(this.#path);
+    makePrivateFolder(folder);
+    const lock = new FileLock(join(folder, LOCK_NAME));
+    try {
+      if (!lock.tryAcquire()) return false;
+      const database = new LowSync(this.#file, {});
+      database.read();
+      for (const change of changes) change(database.data);
+      database.write();
+      return true;
+    } finally {
+      lock.close();
+    }
+  }
+}
