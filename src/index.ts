@@ -1,5 +1,13 @@
 export { FileHandler, type FileHandlerOptions } from '../handlers/file.ts';
 export { JsonHandler, type JsonHandlerOptions } from '../handlers/json.ts';
+export { DriverTimeoutError } from './balancer/attempt.ts';
+export { Balancer } from './balancer/balancer.ts';
+export type { Driver, DriverWork } from './balancer/driver.ts';
+export type { DriverProps } from './balancer/driver-props.ts';
+export type { HookHandler, HookName } from './balancer/hooks.ts';
+export type { BalancerOutcome, BalancerResult, DriverResult } from './balancer/result.ts';
+export type { BalancerRunOptions } from './balancer/run.ts';
+export type { BalancerTask } from './balancer/task.ts';
 export { InvalidInputError, PermanentError, StorageError, TaskNotFoundError } from './common/errors.ts';
 export { Handler, type HandlerOptions, type TaskHandler } from './handler/handler.ts';
 export type { LogChunk } from './handler/read-log.ts';
