@@ -9,6 +9,7 @@ rmSync('dist', { recursive: true, force: true });
 await build({
   entryPoints: {
     index: 'src/index.ts',
+    testing: 'src/testing/index.ts',
   },
   outdir: 'dist',
   bundle: true,

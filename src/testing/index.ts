@@ -1,0 +1,2 @@
+export { type ConformanceTest, conformanceTests, type HandlerFactory } from './conformance.ts';
+export { MemoryHandler, type MemoryHandlerOptions } from './memory-handler.ts';
