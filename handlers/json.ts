@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { StorageError } from '../src/common/errors.ts';
 import { removeFile } from '../src/common/files.ts';
+import { isPlainObject } from '../src/common/json.ts';
 import type { Untyped } from '../src/common/types.ts';
 import { FileLogHandler } from '../src/handler/file-log-handler.ts';
 import type { HandlerOptions } from '../src/handler/handler.ts';
@@ -37,20 +39,26 @@ export class JsonHandler extends FileLogHandler<{ file: string }> {
     const id = this.getTaskId();
     const copy = copyValues(values);
     await this.#database.update((tasks) => {
-      tasks[id] ??= {};
-      // Not assigned, because assigning to the key `__proto__` would store nothing.
-      Object.defineProperties(tasks[id], Object.getOwnPropertyDescriptors(copy));
+      tasks[id] = Object.assign(this.#valuesIn(tasks), copy);
     });
   }
 
   async get(key?: string, fallback?: unknown): Promise<Untyped> {
-    const tasks = await this.#database.read();
-    return pickValue(tasks[this.getTaskId()] ?? {}, key, fallback);
+    return pickValue(this.#valuesIn(await this.#database.read()), key, fallback);
   }
 
   override async remove(): Promise<void> {
     const id = this.getTaskId();
     if (existsSync(this.options.file)) await this.#database.update((tasks) => delete tasks[id]);
     removeFile(this.logFile());
+  }
+
+  #valuesIn(tasks: Values): Values {
+    const values: unknown = tasks[this.getTaskId()] ?? {};
+    // With no prototype, `__proto__` is a key like any other.
+    if (isPlainObject(values)) return Object.setPrototypeOf(values, null);
+    throw new StorageError(
+      `"${this.getTaskId()}" in ${this.options.file} is not an object of values. Repair the file.`,
+    );
   }
 }

@@ -1,5 +1,6 @@
 export { FileHandler, type FileHandlerOptions } from '../handlers/file.ts';
 export { JsonHandler, type JsonHandlerOptions } from '../handlers/json.ts';
+export { MongoHandler, type MongoHandlerOptions } from '../handlers/mongo.ts';
 export { DriverTimeoutError } from './balancer/attempt.ts';
 export { Balancer } from './balancer/balancer.ts';
 export type { Driver, DriverWork } from './balancer/driver.ts';

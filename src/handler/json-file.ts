@@ -31,7 +31,7 @@ export class JsonFile implements SyncAdapter<Values> {
 
   /** Only for the holder of the file's lock. All writers share one draft, so those that are killed leave no litter. */
   write(data: Values): void {
-    const target = unlessMissing(() => fs.realpathSync.native(this.#path)) ?? this.#path;
+    const target = this.realPath();
     const draft = draftOf(target);
     try {
       fs.writeFileSync(draft, `${JSON.stringify(data)}\n`, { mode: OWNER_ONLY_FILE, flush: this.#isSynced });
@@ -41,6 +41,11 @@ export class JsonFile implements SyncAdapter<Values> {
       throw error;
     }
     if (this.#isSynced) syncFolder(dirname(target));
+  }
+
+  /** Where the path leads, if it is a symbolic link. */
+  realPath(): string {
+    return unlessMissing(() => fs.realpathSync.native(this.#path)) ?? this.#path;
   }
 
   remove(): void {

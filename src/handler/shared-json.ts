@@ -73,7 +73,7 @@ export class SharedJson {
   /** Synchronous, so that the lock is never held while a task's own code runs. */
   #tryWrite(changes: Change[]): boolean {
     const { LowSync } = requireLazily('lowdb') as typeof import('lowdb');
-    const folder = dirname(this.#path);
+    const folder = dirname(this.#file.realPath());
     makePrivateFolder(folder);
     const lock = new FileLock(join(folder, LOCK_NAME));
     try {

@@ -1,0 +1,38 @@
+import { messageOf, StorageError } from '../common/errors.ts';
+import { maskPasswords } from '../common/mask.ts';
+import { requireLazily } from '../common/require.ts';
+import { showUrl } from './url.ts';
+
+const DUPLICATE_KEY = 11000;
+const LOGIN_CODES = new Set([13, 18]);
+/** What a server answers while it shuts down, or hands over to another primary. */
+const GOING_AWAY_CODES = new Set([6, 7, 89, 91, 189, 262, 9001, 10107, 11600, 11602, 13435, 13436]);
+
+export function driver(): typeof import('mongodb') {
+  return requireLazily('mongodb');
+}
+
+function serverCodeOf(error: unknown): number {
+  return error instanceof driver().MongoServerError ? Number(error.code) : 0;
+}
+
+export function isDuplicateKey(error: unknown): boolean {
+  return serverCodeOf(error) === DUPLICATE_KEY;
+}
+
+/** Whether the server could not be reached, or went away. A write that failed so may have been applied. */
+export function isOutage(error: unknown): boolean {
+  const { MongoNetworkError, MongoServerSelectionError } = driver();
+  if (error instanceof MongoNetworkError || error instanceof MongoServerSelectionError) return true;
+  return GOING_AWAY_CODES.has(serverCodeOf(error));
+}
+
+export function storageErrorFor(url: string, cause: unknown): StorageError {
+  const problem = `MongoDB at ${showUrl(url)}: ${maskPasswords(messageOf(cause)).replace(/\.$/, '')}.`;
+  if (isOutage(cause)) return new StorageError(`Cannot reach ${problem} Check that the server runs.`, { cause });
+  if (LOGIN_CODES.has(serverCodeOf(cause))) {
+    return new StorageError(`Cannot log in to ${problem} Check the URL's user, password and authSource.`, { cause });
+  }
+  // A parser's error may quote the URL, so it is not kept as the cause.
+  return new StorageError(`Cannot use ${problem}`, cause instanceof driver().MongoServerError ? { cause } : {});
+}
