@@ -26,10 +26,10 @@ export class SharedJson {
     this.#file = new JsonFile(path, options);
   }
 
-  /** Needs no lock, because a rewrite replaces the file in one step. */
+  /** The content, which the caller must not change. It needs no lock, because a rewrite replaces the file in one step. */
   async read(): Promise<Values> {
     await this.#earlierChanges();
-    return this.#file.read();
+    return this.#file.peek();
   }
 
   /** Resolves once the change is in the file. Changes that are made together share one rewrite. */

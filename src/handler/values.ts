@@ -23,8 +23,8 @@ export function copyValues(values: Values): Values {
   return decodeValues(encodeValues(values));
 }
 
-/** What `get(key, fallback)` answers, given all of a task's values. */
+/** What `get(key, fallback)` answers, given a task's values. It is a copy, which the caller may change. */
 export function pickValue(values: Values, key: string | undefined, fallback: unknown): Untyped {
-  if (key === undefined) return { ...values };
-  return Object.hasOwn(values, expectValueKey(key)) ? values[key] : fallback;
+  if (key !== undefined && !Object.hasOwn(values, expectValueKey(key))) return fallback;
+  return JSON.parse(JSON.stringify(key === undefined ? values : values[key]));
 }
