@@ -1,6 +1,12 @@
 /** The caller passed something that cannot be used. Nothing was stored. */
 export class InvalidInputError extends TypeError {
   override name = 'InvalidInputError';
+  /** In a batch, which item is at fault. The `cause` is then that item's own error. */
+  declare index?: number;
+
+  atItem(index: number): InvalidInputError {
+    return Object.assign(new InvalidInputError(`Item ${index}: ${this.message}`, { cause: this }), { index });
+  }
 }
 
 /** A store could not be reached, read or written. What it held is untouched. */

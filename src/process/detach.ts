@@ -1,0 +1,42 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { closeSync, existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { openPrivateFile } from '../common/files.ts';
+import { DAEMON_PREFIX } from './marker.ts';
+
+export interface DetachOptions {
+  env: Record<string, string>;
+  /** Where its own output goes. */
+  log: string;
+  args?: string[];
+  node?: string;
+  nodeFlags?: string[];
+  cwd?: string;
+  stdin?: 'pipe' | 'ignore';
+}
+
+/**
+ * Starts one of taskfork's entry points in a session of its own, so that it outlives this process and its terminal.
+ * If it can't be started, the child has no pid.
+ */
+export function detach(entry: 'manager' | 'worker' | 'scribe', options: DetachOptions): ChildProcess {
+  const { env, log, args = [], node = process.execPath, nodeFlags = [], cwd, stdin = 'ignore' } = options;
+  const script = fileURLToPath(import.meta.resolve(`#dist/${entry}.js`));
+  const output = openPrivateFile(log, 'a');
+  try {
+    const child = spawn(node, [...nodeFlags, script, ...args], {
+      argv0: DAEMON_PREFIX + entry,
+      cwd: cwd !== undefined && existsSync(`${cwd}/.`) ? cwd : '/',
+      env,
+      detached: true,
+      stdio: [stdin, output, output],
+    });
+    child.on('error', ignore).stdin?.on('error', ignore);
+    child.unref();
+    return child;
+  } finally {
+    closeSync(output);
+  }
+}
+
+function ignore(): void {}
