@@ -1,0 +1,49 @@
+import type { Steps } from '../contract.ts';
+import { findAll } from '../listing.ts';
+import type { Group } from '../records.ts';
+import type { Transaction } from '../transaction.ts';
+import { changeGroup, hasOwnLine } from './groups.ts';
+import { isReady, makeReady } from './lines.ts';
+import { count, displace, place } from './place.ts';
+
+/** Sets a group's own slots, or each host's. `null` restores the default. */
+export function* setConcurrency(tx: Transaction, slots: number | null, group?: string): Steps {
+  yield* configure(tx, group, { concurrency: slots ?? undefined });
+}
+
+export function* setPaused(tx: Transaction, paused: boolean, group?: string): Steps {
+  yield* configure(tx, group, { paused });
+}
+
+function* configure(tx: Transaction, name: string | undefined, settings: Pick<Group, 'concurrency' | 'paused'>): Steps {
+  tx.mustSync = true;
+  if (name === undefined) {
+    Object.assign(tx.summary, settings);
+    return;
+  }
+  const group = yield* changeGroup(tx, name);
+  const hadOwnLine = hasOwnLine(group);
+  Object.assign(group, settings);
+  if (hasOwnLine(group) === hadOwnLine) return;
+  for (const status of ['pending', 'retrying'] as const) {
+    for (const task of yield* findAll(tx, { group: name, status })) if (isReady(task)) yield* makeReady(tx, task);
+  }
+}
+
+/** Moves a task to another group. A running one keeps the slot that it has. */
+export function* moveToGroup(tx: Transaction, id: string, group: string): Steps {
+  const task = yield* tx.existingTask(id);
+  const isWaiting = task.status === 'pending' || task.status === 'retrying';
+  if (isWaiting) yield* displace(tx, task);
+  yield* count(tx, task, -1);
+  task.group = group;
+  yield* count(tx, task, 1);
+  if (isWaiting) yield* place(tx, task);
+  tx.announce(task);
+}
+
+export function* moveToBatch(tx: Transaction, id: string, batch: string): Steps {
+  const task = yield* tx.existingTask(id);
+  task.batch = batch;
+  tx.announce(task);
+}

@@ -1,0 +1,63 @@
+import type { Steps } from '../contract.ts';
+import type { Lender } from '../records.ts';
+import { type AttemptId, isAttempt, type RunningTask, type Slot } from '../task.ts';
+import type { Transaction } from '../transaction.ts';
+import { changeGroup } from './groups.ts';
+
+export function slotsOfHost(tx: Transaction): number {
+  return tx.summary.concurrency ?? tx.host.defaultSlots;
+}
+
+export function hasFreeSlot(tx: Transaction): boolean {
+  return (tx.summary.busy.find(({ host }) => host === tx.host.id)?.slots ?? 0) < slotsOfHost(tx);
+}
+
+export function* occupySlot(tx: Transaction, task: RunningTask): Steps {
+  yield* changeUse(tx, task, 1);
+}
+
+export function* vacateSlot(tx: Transaction, task: RunningTask): Steps {
+  const borrowerId = lenderOf(tx, task.id)?.borrower;
+  tx.summary.lenders = tx.summary.lenders.filter(({ id }) => id !== task.id);
+  yield* changeUse(tx, task, -1);
+  if (borrowerId === undefined) return;
+
+  // The slot is still in use, so it passes to the task that had borrowed it.
+  const borrower = (yield* tx.existingTask(borrowerId)) as RunningTask;
+  borrower.claim.slot = task.claim.slot;
+  tx.save(borrower);
+  yield* changeUse(tx, borrower, 1);
+}
+
+function* changeUse(tx: Transaction, { id, claim: { slot, host } }: RunningTask, step: 1 | -1): Steps {
+  if (slot?.of === 'group') {
+    (yield* changeGroup(tx, slot.group)).busy += step;
+  } else if (slot?.of === 'lender') {
+    (lenderOf(tx, slot.lender) as Lender).borrower = step === 1 ? id : undefined;
+  } else if (slot?.of === 'host') {
+    const use = tx.summary.busy.find((entry) => entry.host === host);
+    if (use) use.slots += step;
+    else tx.summary.busy.push({ host, slots: step });
+  }
+}
+
+/** Lets the `awaited` tasks use this attempt's slot, and no longer the `done` ones. */
+export function* lendSlot(tx: Transaction, attempt: AttemptId, awaited: string[], done: string[]): Steps {
+  const task = yield* tx.task(attempt.id);
+  if (!isAttempt(task, attempt) || !task.claim.slot) return;
+  let lender = lenderOf(tx, task.id);
+  if (!lender) {
+    lender = { id: task.id, host: task.claim.host, group: groupOf(tx, task.claim.slot), awaits: [] };
+    tx.summary.lenders.push(lender);
+  }
+  lender.awaits = [...new Set([...lender.awaits.filter((id) => !done.includes(id)), ...awaited])];
+}
+
+function groupOf(tx: Transaction, slot: Slot): string | undefined {
+  if (slot.of === 'lender') return lenderOf(tx, slot.lender)?.group;
+  return slot.of === 'group' ? slot.group : undefined;
+}
+
+function lenderOf(tx: Transaction, id: string): Lender | undefined {
+  return tx.summary.lenders.find((lender) => lender.id === id);
+}

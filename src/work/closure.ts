@@ -1,0 +1,52 @@
+import type { Session } from 'node:inspector';
+import { requireLazily } from '../common/require.ts';
+import type { Untyped } from '../common/types.ts';
+
+const SLOT = Symbol.for('taskfork.inspected');
+
+/**
+ * The names that a function can see in the scopes around it, and the values that the program has made global.
+ * Source text alone can't tell the global `setTimeout` or `crypto` from an import of that name, but V8 can.
+ */
+export function namesAround(fn: object): Set<string> {
+  const inspector = requireLazily('node:inspector') as typeof import('node:inspector');
+  const session = new inspector.Session();
+  session.connect();
+  Reflect.set(globalThis, SLOT, fn);
+  try {
+    const { result } = post(session, 'Runtime.evaluate', {
+      expression: `globalThis[Symbol.for('${SLOT.description}')]`,
+    });
+    const list = propertiesOf(session, result).internalProperties.find(({ name }: Untyped) => name === '[[Scopes]]');
+    const scopes = propertiesOf(session, list.value).result.filter(
+      ({ value }: Untyped) => value?.subtype === 'internal#scope' && value.description !== 'Global',
+    );
+    const variables = scopes.flatMap(({ value }: Untyped) => propertiesOf(session, value).result);
+    return new Set([...variables.map(({ name }: Untyped) => name), ...globalsOfProgram()]);
+  } finally {
+    Reflect.deleteProperty(globalThis, SLOT);
+    session.disconnect();
+  }
+}
+
+// Node's own enumerable globals are functions and getters, apart from `global`.
+function globalsOfProgram(): string[] {
+  return Object.keys(globalThis).filter((name) => {
+    const { value } = Object.getOwnPropertyDescriptor(globalThis, name) as PropertyDescriptor;
+    return value !== undefined && value !== globalThis && typeof value !== 'function';
+  });
+}
+
+function propertiesOf(session: Session, { objectId }: { objectId: string }): Untyped {
+  return post(session, 'Runtime.getProperties', { objectId, ownProperties: true });
+}
+
+// A session in the same thread answers before post returns.
+function post(session: Session, method: string, parameters: object): Untyped {
+  let answer: { error: Error | null; value: unknown } | undefined;
+  session.post(method, parameters, (error, value) => {
+    answer = { error, value };
+  });
+  if (answer?.error) throw answer.error;
+  return answer?.value;
+}

@@ -1,0 +1,95 @@
+import { isAbsolute, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { InvalidInputError } from '../common/errors.ts';
+import { requireLazily } from '../common/require.ts';
+import type { Untyped } from '../common/types.ts';
+import { namesAround } from './closure.ts';
+import { COMPILER_HELPERS, MODULE_VARIABLES } from './load.ts';
+
+const REMEDIES = 'Pass it in params, or export the function from a module and submit that module’s path.';
+const checkedSources = new Map<string, string>();
+const MAX_CHECKED_SOURCES = 1000;
+
+/** A function as an expression that another process can evaluate. Refuses one that needs anything around it. */
+export function portableSource(fn: object): string {
+  const text = Function.prototype.toString.call(fn);
+  let source = checkedSources.get(text);
+  if (source === undefined) {
+    source = asExpression(text);
+    checkSelfContained(fn, source);
+    if (checkedSources.size < MAX_CHECKED_SOURCES) checkedSources.set(text, source);
+  }
+  return source;
+}
+
+function asExpression(text: string): string {
+  if (/^function [^{]*\{\s*\[native code\]\s*\}$/.test(text)) {
+    throw new InvalidInputError(
+      'The work is a bound or built-in function, which has no source to send to another process. Export it from a module and submit that module’s path.',
+    );
+  }
+  if (/\bimport\.meta\b/.test(text) && hasNode(parse(`(${text})`), 'MetaProperty')) refuseOutsider('import.meta');
+  // A method, such as `async run() {}`, is an expression only inside an object.
+  const isMethod = !/^(async\s*)?(function\b|class\b|\(|[\p{ID_Continue}$]+\s*=>)/u.test(text);
+  return isMethod ? `Object.values({ ${text} })[0]` : text;
+}
+
+function checkSelfContained(fn: object, source: string): void {
+  const around = namesAround(fn);
+  const provided = [...COMPILER_HELPERS, ...MODULE_VARIABLES];
+  for (const name of provided) around.delete(name);
+  // The parser takes longer to load than all else in a launch, and without any of these words it could find nothing.
+  const words = source.match(/[\p{ID_Start}$_][\p{ID_Continue}$]*/gu) ?? [];
+  if (!words.some((word) => around.has(word) || word === 'this' || word === 'class')) return;
+
+  const { analyze } = requireLazily('eslint-scope') as typeof import('eslint-scope');
+  const { globalScope, scopes } = analyze(parse(`(${source})`), { ecmaVersion: 2024, sourceType: 'module' });
+  const outsiders = new Set(globalScope?.through.map(({ identifier }) => identifier.name));
+  for (const name of outsiders) {
+    if (around.has(name) || !(name in globalThis || provided.includes(name))) refuseOutsider(name);
+  }
+  if (scopes.some((scope: Untyped) => scope.thisFound && hasOuterThis(scope))) refuseOutsider('this');
+}
+
+function hasOuterThis(scope: Untyped): boolean {
+  return (
+    scope.type === 'module' ||
+    (scope.block.type === 'ArrowFunctionExpression' && hasOuterThis(scope.upper.variableScope))
+  );
+}
+
+function parse(code: string): Untyped {
+  const acorn = requireLazily('acorn') as typeof import('acorn');
+  return acorn.parse(code, {
+    ecmaVersion: 'latest',
+    ranges: true,
+    allowImportExportEverywhere: true,
+    checkPrivateFields: false,
+  });
+}
+
+function hasNode(node: unknown, type: string): boolean {
+  if (typeof node !== 'object' || node === null) return false;
+  return (node as Untyped).type === type || Object.values(node).some((child) => hasNode(child, type));
+}
+
+function refuseOutsider(name: string): never {
+  throw new InvalidInputError(
+    `The work uses "${name}" from outside itself, and a function reaches its process as source text alone. ${REMEDIES}`,
+  );
+}
+
+/** The file of the code that called into this package, or a stand-in in the working directory. */
+export function callingScript(): string {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Error.prepareStackTrace = (_error, frames) => frames;
+  Error.stackTraceLimit = 30;
+  const frames = new Error().stack as unknown as NodeJS.CallSite[];
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+
+  const ownFolder = fileURLToPath(new URL('.', import.meta.url));
+  const files = frames
+    .map((frame) => frame.getFileName() ?? '')
+    .map((name) => (name.startsWith('file:') ? fileURLToPath(name) : name));
+  return files.find((file) => isAbsolute(file) && !file.startsWith(ownFolder)) ?? join(process.cwd(), '[eval]');
+}

@@ -1,0 +1,100 @@
+import { realpathSync } from 'node:fs';
+import Module from 'node:module';
+import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Jiti } from 'jiti';
+import { InvalidInputError, unlessMissing } from '../common/errors.ts';
+import { makePrivateFolder } from '../common/files.ts';
+import { requireLazily } from '../common/require.ts';
+import type { Untyped } from '../common/types.ts';
+import { whileImporting } from './importing.ts';
+import type { ExportRef, FunctionWork, ScriptWork } from './reference.ts';
+
+/** A function or a class. */
+export type Loaded = ((...args: Untyped[]) => unknown) & (new (...args: Untyped[]) => Untyped);
+
+const TYPESCRIPT = /\.([cm]?ts|[jt]sx)$/;
+const loaded = new Map<string, Loaded>();
+
+/** Makes a class or function that this process already has stand for its export, so that it is not imported again. */
+export function rememberExport(ref: ExportRef, value: unknown): void {
+  loaded.set(`${ref.file}#${ref.export}`, value as Loaded);
+}
+
+/** `cacheDir` keeps compiled TypeScript. */
+export async function loadWork(work: ScriptWork, cacheDir?: string): Promise<Loaded> {
+  return work.kind === 'module' ? loadExport(work, cacheDir) : evaluate(work, cacheDir);
+}
+
+export async function loadExport(ref: ExportRef, cacheDir?: string): Promise<Loaded> {
+  const known = loaded.get(`${ref.file}#${ref.export}`);
+  if (known) return known;
+  const value = pickExport(await whileImporting(() => importFile(ref.file, cacheDir), ref.isLauncher), ref);
+  rememberExport(ref, value);
+  return value;
+}
+
+let mainScript: string | undefined;
+
+export function isMainScript(file: string): boolean {
+  mainScript ??= unlessMissing(() => realpathSync(process.argv[1] ?? '')) ?? `${process.argv[1]}.js`;
+  return file === mainScript;
+}
+
+function importFile(file: string, cacheDir?: string): Promise<Record<string, unknown>> {
+  if (TYPESCRIPT.test(file)) return typeScriptLoader(file, cacheDir).import(file);
+  // A script that is awaiting this import at its top level would wait for itself, so it gets a second instance.
+  return import(pathToFileURL(file).href + (isMainScript(file) ? '?taskfork' : ''));
+}
+
+function typeScriptLoader(file: string, cacheDir?: string): Jiti {
+  const { createJiti } = requireLazily('jiti') as typeof import('jiti');
+  if (cacheDir) makePrivateFolder(cacheDir);
+  return createJiti(file, { fsCache: cacheDir ?? false, tsconfigPaths: dirname(file), jsx: file.endsWith('x') });
+}
+
+function pickExport(namespace: Record<string, unknown>, { file, export: name }: ExportRef): Loaded {
+  // CommonJS has its exports under `default`, and compiled ESM has its default under that again.
+  const common: Record<string, unknown> = Object(namespace.default);
+  const candidates = [namespace[name], Object.hasOwn(common, name) && common[name], name === 'default' && namespace];
+  const exports = Object.entries({ ...common, ...namespace }).filter(([, value]) => typeof value === 'function');
+  const found =
+    candidates.find((value) => typeof value === 'function') ??
+    exports.find(([, value]) => (value as Loaded).name === name)?.[1];
+  if (found) return found as Loaded;
+
+  const wanted = name === 'default' ? 'no function or class as its default export' : `no function or class "${name}"`;
+  const offered = exports.map(([key]) => key).join(', ');
+  const remedy = offered ? `It exports ${offered}: name one after a #, or export the right one.` : 'Export one.';
+  throw new InvalidInputError(`${file} exports ${wanted}. ${remedy}`);
+}
+
+/** What compilers put into a function's source, and expect to find around it. */
+export const COMPILER_HELPERS = ['__name'];
+/** What the source finds around it in the worker. */
+export const MODULE_VARIABLES = ['require', '__dirname', '__filename'];
+
+async function evaluate({ source, origin }: FunctionWork, cacheDir?: string): Promise<Loaded> {
+  const key = `${origin}\0${source}`;
+  if (!loaded.has(key)) {
+    const code = `'use strict'; const __name = (value) => value; module.exports = { work: ${source}\n};`;
+    const { work } =
+      TYPESCRIPT.test(origin) && /\bimport\s*\(/.test(source)
+        ? ((await typeScriptLoader(origin, cacheDir).evalModule(code, {
+            filename: `${origin}.cts`,
+            async: true,
+          })) as Untyped)
+        : compileAt(origin, code);
+    loaded.set(key, work);
+  }
+  return loaded.get(key) as Loaded;
+}
+
+// As a CommonJS module at that path, where import() resolves from it. node:vm does that only with a warning.
+function compileAt(file: string, code: string): Untyped {
+  const module: Untyped = new Module(file);
+  module.filename = file;
+  module.paths = (Module as Untyped)._nodeModulePaths(dirname(file));
+  module._compile(code, file, 'commonjs');
+  return module.exports;
+}

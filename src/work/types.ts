@@ -1,0 +1,40 @@
+import type { Awaitable, Untyped } from '../common/types.ts';
+import type { TaskHandler } from '../handler/handler.ts';
+import type { CommandWork, HttpWork, ShellWork } from './reference.ts';
+
+export type WorkFunction<Params = Untyped, Result = Untyped> = ((
+  handler: TaskHandler,
+  params: Params,
+) => Awaitable<Result>) & {
+  /** `import.meta.url` of the module that exports it. Without this it travels as source text. */
+  module?: string;
+};
+
+export interface WorkInstance<Params = Untyped, Result = Untyped> {
+  handle(params: Params, handler: TaskHandler): Awaitable<Result>;
+  /** Acts as the `retry.attempts` option. */
+  getMaximumAttempts?(): Awaitable<number | null | undefined>;
+  /** Acts as the `lock` option. */
+  getLockIdentifier?(params: Params): Awaitable<string | null | undefined>;
+}
+
+export type WorkClass<Params = Untyped, Result = Untyped> = (new () => WorkInstance<Params, Result>) & {
+  /** `import.meta.url` of the module that exports it. Without this it travels as source text. */
+  module?: string;
+};
+
+export interface HttpRequest {
+  url: string | URL;
+  /** POST unless given. */
+  method?: string;
+  headers?: Record<string, string>;
+  /** Sent as a JSON body. */
+  data?: unknown;
+}
+
+/** What `Task.command`, `Task.shell` and `Task.http` return. */
+export type ExternalWork = CommandWork | ShellWork | (HttpWork & { data?: unknown });
+
+/** What a task can run. A string or URL is a module, with an optional `#export`. */
+export type Work<Params = Untyped, Result = Untyped> =
+  string | URL | WorkFunction<Params, Result> | WorkClass<Params, Result> | ExternalWork;
