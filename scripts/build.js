@@ -10,6 +10,9 @@ await build({
   entryPoints: {
     index: 'src/index.ts',
     testing: 'src/testing/index.ts',
+    worker: 'src/worker/main.ts',
+    manager: 'src/manager/main.ts',
+    scribe: 'src/recording/scribe.ts',
   },
   outdir: 'dist',
   bundle: true,

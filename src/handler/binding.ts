@@ -5,6 +5,8 @@ export interface AttemptLink {
   readonly signal: AbortSignal;
   complete(result: unknown): void;
   fail(reason: unknown): void;
+  /** Absent where progress is a value like any other. */
+  setPercent?(percent: number): Promise<void>;
 }
 
 /** What a handler can do only when it came from the queue. */

@@ -69,7 +69,8 @@ export abstract class Handler<Options extends object = Untyped> {
   /** Progress from 0 to 100. A number outside that range counts as its nearer end. */
   async setPercent(percent: number): Promise<void> {
     if (typeof percent !== 'number' || Number.isNaN(percent)) refuse('The percent', 'a number from 0 to 100', percent);
-    await this.set('percent', Math.min(Math.max(percent, 0), 100));
+    const inRange = Math.min(Math.max(percent, 0), 100);
+    await (this[BINDING].attempt?.setPercent?.(inRange) ?? this.set('percent', inRange));
   }
 
   async getPercent(): Promise<number> {

@@ -1,0 +1,36 @@
+import { messageOf, StorageError } from '../common/errors.ts';
+import { removeFile } from '../common/files.ts';
+import type { Site } from '../queue/open.ts';
+import type { StoredTask } from '../queue/task.ts';
+import { doom, removeDoomed } from '../queue/transitions/remove.ts';
+import { removeSpool } from '../recording/pump.ts';
+import { withHandler } from './rebuild.ts';
+
+/**
+ * Removes those of the tasks that are final, with their logs and values, and returns their ids.
+ * A task whose handler fails stays, and the first such failure is thrown once the others are gone.
+ */
+export async function removeTasks(site: Site, ids: string[]): Promise<string[]> {
+  const doomed = await site.queue.write((tx) => doom(tx, ids));
+  const removed: string[] = [];
+  let failure: StorageError | undefined;
+  for (const task of doomed) {
+    try {
+      await removeData(site, task);
+      removed.push(task.id);
+    } catch (cause) {
+      const message = `Task ${task.id} was not cleaned, because its handler failed: ${messageOf(cause)}`;
+      failure ??= new StorageError(message, { cause });
+    }
+  }
+  await site.queue.write((tx) => removeDoomed(tx, removed));
+  if (failure) throw failure;
+  return removed;
+}
+
+async function removeData({ home }: Site, { id, handler, logName }: StoredTask): Promise<void> {
+  if (logName !== undefined) removeFile(home.logFile(logName));
+  if (!handler) return;
+  await withHandler(home, handler, id, (opened) => opened.remove());
+  removeSpool(home, id);
+}

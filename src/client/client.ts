@@ -1,0 +1,55 @@
+import type { Home } from '../home/home.ts';
+import { ensureManager } from '../home/presence.ts';
+import { openSite, type Site } from '../queue/open.ts';
+import { countUnfinished, type Summary } from '../queue/records.ts';
+import type { Operation } from '../queue/transaction.ts';
+import { Contexts } from './contexts.ts';
+import { Poller } from './poller.ts';
+
+/** A user's connection to a queue. Any call that finds unfinished work sees to it that there is a manager. */
+export class Client {
+  readonly home: Home;
+  readonly contexts: Contexts;
+  readonly poller = new Poller(this);
+  #site: Promise<Site> | undefined;
+
+  constructor(home: Home) {
+    this.home = home;
+    this.contexts = new Contexts(home);
+  }
+
+  site(): Promise<Site> {
+    this.#site ??= openSite(this.home);
+    return this.#site;
+  }
+
+  read<T>(operation: Operation<T>): Promise<T> {
+    return this.#run('read', operation);
+  }
+
+  write<T>(operation: Operation<T>): Promise<T> {
+    return this.#run('write', operation);
+  }
+
+  /** Releases the connection. A later call opens it again. */
+  async close(): Promise<void> {
+    const site = this.#site;
+    this.#site = undefined;
+    await (await site)?.queue.close();
+  }
+
+  async #run<T>(mode: 'read' | 'write', operation: Operation<T>): Promise<T> {
+    const { queue } = await this.site();
+    let summary: Summary | undefined;
+    const answer = await queue[mode]((tx) => {
+      summary = tx.summary;
+      return operation(tx);
+    });
+    if (summary && needsManager(summary)) ensureManager(this.home);
+    return answer;
+  }
+}
+
+function needsManager(summary: Summary): boolean {
+  return countUnfinished(summary.current) > 0 || summary.uncopied > 0;
+}

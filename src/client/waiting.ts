@@ -1,0 +1,128 @@
+import { TaskNotFoundError } from '../common/errors.ts';
+import { expectDuration } from '../common/expect.ts';
+import { isFinal } from '../common/types.ts';
+import { enclosingAttempt } from '../process/marker.ts';
+import type { Steps } from '../queue/contract.ts';
+import { type StatusRecord, statusRecordOf } from '../queue/status-record.ts';
+import { type AttemptId, isAttempt, type StoredTask } from '../queue/task.ts';
+import type { Transaction } from '../queue/transaction.ts';
+import { lendSlot } from '../queue/transitions/slots.ts';
+import type { Client } from './client.ts';
+
+export type RecordsById<Result = StatusRecord['result']> = Record<string, StatusRecord<Result>>;
+
+/** A wait ran out of time. The tasks go on. */
+export class WaitTimeoutError extends Error {
+  override name = 'WaitTimeoutError';
+  /** Every awaited task as it was then. */
+  readonly records: RecordsById;
+
+  constructor(timeout: number, records: RecordsById) {
+    const all = Object.values(records);
+    const unfinished = all.filter(({ status }) => !isFinal(status));
+    const what = all.length === 1 ? `Task ${all[0]?.id} was` : `${unfinished.length} of ${all.length} tasks were`;
+    super(`${what} still unfinished after ${timeout} ms. The work goes on: wait again, or cancel it.`);
+    this.records = records;
+  }
+}
+
+const FIRST_PAGE = 2;
+const LARGEST_PAGE = 128;
+/** How many tasks at a time may use a waiting task's slot. */
+const LENT_TO_AT_ONCE = 32;
+
+/** Final, and its handler knows. */
+export function isSettled(task: StoredTask): boolean {
+  return isFinal(task.status) && !task.uncopied;
+}
+
+export function expectTimeout(timeout: number | undefined): number {
+  return timeout === undefined || timeout === Infinity ? Infinity : expectDuration(timeout, 'The timeout');
+}
+
+/** The tasks' records, once all are final. Inside a task, they may use that task's slot meanwhile. */
+export async function waitForTasks(client: Client, ids: readonly string[], timeout: number): Promise<RecordsById> {
+  const deadline = performance.now() + timeout;
+  const attempt = enclosingAttempt();
+  const records: StatusRecord[] = [];
+  let lentTo: string[] = [];
+
+  function* check(tx: Transaction): Steps<'done' | string[] | undefined> {
+    yield* collectSettled(tx, ids, records);
+    if (records.length === ids.length) return 'done';
+    return attempt && (yield* borrowersToAdd(tx, attempt, ids.slice(records.length, records.length + LENT_TO_AT_ONCE)));
+  }
+  const lend = (awaited: string[]): Promise<void> => {
+    const done = lentTo;
+    lentTo = awaited;
+    return client.write((tx) => lendSlot(tx, attempt as AttemptId, awaited, done));
+  };
+
+  try {
+    for (;;) {
+      const answer = await client.poller.until(check, deadline - performance.now());
+      if (answer === 'done') return byId(records);
+      if (answer === undefined) break;
+      await lend(answer);
+    }
+  } finally {
+    if (lentTo.length > 0) await lend([]);
+  }
+  const rest = await client.read((tx) => recordsOf(tx, ids.slice(records.length)));
+  throw new WaitTimeoutError(timeout, byId([...records, ...rest]));
+}
+
+// In order and never twice, so that waiting for any number of tasks reads each about once.
+function* collectSettled(tx: Transaction, ids: readonly string[], records: StatusRecord[]): Steps {
+  for (let size = FIRST_PAGE; records.length < ids.length; size = Math.min(size * 2, LARGEST_PAGE)) {
+    const page = ids.slice(records.length, records.length + size);
+    for (const [index, task] of (yield* tx.tasks(page)).entries()) {
+      if (!task) throw new TaskNotFoundError(page[index] as string);
+      if (!isSettled(task)) return;
+      records.push(yield* statusRecordOf(tx, task, { withParams: true }));
+    }
+  }
+}
+
+/** The awaited tasks, if the attempt has a slot and has not lent it to the first of them. */
+function* borrowersToAdd(tx: Transaction, attempt: AttemptId, awaited: string[]): Steps<string[] | undefined> {
+  const lentTo = tx.summary.lenders.find(({ id }) => id === attempt.id)?.awaits;
+  if (lentTo?.includes(awaited[0] as string)) return undefined;
+  const task = yield* tx.task(attempt.id);
+  return isAttempt(task, attempt) && task.claim.slot ? awaited : undefined;
+}
+
+function* recordsOf(tx: Transaction, ids: readonly string[]): Steps<StatusRecord[]> {
+  const records: StatusRecord[] = [];
+  yield* tx.tasks(ids);
+  for (const id of ids) records.push(yield* statusRecordOf(tx, yield* tx.existingTask(id), { withParams: true }));
+  return records;
+}
+
+function byId(records: StatusRecord[]): RecordsById {
+  const map: RecordsById = {};
+  for (const record of records) map[record.id] = record;
+  return map;
+}
+
+/** How long a call that reads a status waits for the task's handler to have it too. */
+const COPY_PATIENCE_MS = 1000;
+
+/** Reads something about a task. If its handler is just being told a new status, that is given a moment first. */
+export async function readTask<T>(
+  client: Client,
+  id: string,
+  read: (tx: Transaction, task: StoredTask) => Steps<T>,
+): Promise<T> {
+  function* ifCopied(tx: Transaction): Steps<T | undefined> {
+    const task = yield* tx.existingTask(id);
+    return task.uncopied ? undefined : yield* read(tx, task);
+  }
+  return (
+    (await client.read(ifCopied)) ??
+    (await client.poller.until(ifCopied, COPY_PATIENCE_MS)) ??
+    client.read(function* (tx) {
+      return yield* read(tx, yield* tx.existingTask(id));
+    })
+  );
+}

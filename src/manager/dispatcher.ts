@@ -1,0 +1,92 @@
+import { errorRecord } from '../common/error-record.ts';
+import { messageOf } from '../common/errors.ts';
+import { environmentFor } from '../home/environments.ts';
+import { keyOf, thisProcess } from '../process/identity.ts';
+import type { Site } from '../queue/open.ts';
+import type { RunningTask, StoredTask } from '../queue/task.ts';
+import { claim, fitsWorker } from '../queue/transitions/claim.ts';
+import { finishDead } from '../queue/transitions/finish.ts';
+import { nextOfAnyKind } from '../queue/transitions/next.ts';
+import { isScript } from '../work/reference.ts';
+import { type LaunchedWorker, launchWorker } from '../worker/launch.ts';
+
+/** How long a task is left to a worker that could take it, before another is started. */
+const PATIENCE_MS = 1500;
+const LAUNCHES_AT_ONCE = 8;
+
+/** Starts workers for the tasks that no worker is about to claim by itself. */
+export class Dispatcher {
+  readonly #site: Site;
+  readonly #onWorkerExit: () => void;
+  /** The worker keys of the reusable workers that this manager has started, by process. */
+  readonly #workers = new Map<string, string>();
+  /** When each task was first left to an existing worker. */
+  #leftSince = new Map<string, number>();
+
+  constructor(site: Site, onWorkerExit: () => void) {
+    this.#site = site;
+    this.#onWorkerExit = onWorkerExit;
+  }
+
+  async dispatch(runningAtFirst: RunningTask[]): Promise<void> {
+    const running = [...runningAtFirst];
+    const leftSince = new Map<string, number>();
+    const needsWorker = (task: StoredTask): boolean => {
+      if (!this.#availableKeys(running).some((key) => fitsWorker(task, key))) return true;
+      const since = this.#leftSince.get(task.id) ?? performance.now();
+      leftSince.set(task.id, since);
+      return performance.now() - since > PATIENCE_MS;
+    };
+
+    for (let launches = 0; launches < LAUNCHES_AT_ONCE; launches++) {
+      const next = await this.#site.queue.read((tx) => nextOfAnyKind(tx, needsWorker));
+      const claimed = next && (await this.#launch(next.task));
+      if (!claimed) break;
+      running.push(claimed);
+    }
+    this.#leftSince = leftSince;
+  }
+
+  /** The keys of the workers that have room: those without a task, and those that run many at once. */
+  #availableKeys(running: RunningTask[]): string[] {
+    const available = new Map(this.#workers);
+    for (const { work, claim, context, isolate } of running) {
+      if (isScript(work) || isolate) available.delete(keyOf(claim.holder));
+      else available.set(keyOf(claim.holder), context.workerKey);
+    }
+    return [...available.values()];
+  }
+
+  async #launch(task: StoredTask): Promise<RunningTask | undefined> {
+    const { home, queue } = this.#site;
+    let worker: LaunchedWorker | undefined;
+    let problem = `${task.context.node} is missing, or the system is out of processes or memory`;
+    try {
+      worker = launchWorker(home, task.id, task, () => environmentFor(home, task.context));
+    } catch (error) {
+      problem = messageOf(error);
+    }
+    if (worker) this.#track(worker, task);
+
+    const claimant = { holder: worker?.identity ?? thisProcess() };
+    const error = errorRecord('SpawnError', `No worker could be started: ${problem}.`);
+    try {
+      return await queue.write(function* (tx) {
+        const next = yield* nextOfAnyKind(tx, ({ id }) => id === task.id);
+        const claimed = next && (yield* claim(tx, next, claimant));
+        if (claimed && !worker) yield* finishDead(tx, claimed, { error });
+        return worker && claimed;
+      });
+    } finally {
+      worker?.release();
+    }
+  }
+
+  #track({ child, identity }: LaunchedWorker, task: StoredTask): void {
+    if (!task.isolate) this.#workers.set(keyOf(identity), task.context.workerKey);
+    child.once('exit', () => {
+      this.#workers.delete(keyOf(identity));
+      this.#onWorkerExit();
+    });
+  }
+}

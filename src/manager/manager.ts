@@ -1,0 +1,130 @@
+import { existsSync } from 'node:fs';
+import { Alarm, sleep } from '../common/alarm.ts';
+import { messageOf } from '../common/errors.ts';
+import { maskPasswords } from '../common/mask.ts';
+import { type Home, idleTime } from '../home/home.ts';
+import { announceManager, withdrawManager } from '../home/presence.ts';
+import { openSite, type Site } from '../queue/open.ts';
+import { releaseDue } from '../queue/transitions/place.ts';
+import { deadlineOf } from '../queue/transitions/stop.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { standForElection } from './election.ts';
+import { keepHouse, removeAbandonedEnvironments } from './housekeeping.ts';
+import { Reaper } from './reaper.ts';
+import { Scribes } from './scribes.ts';
+import { hasWork, type Survey, survey } from './survey.ts';
+
+const POLL_WHILE_RUNNING_MS = 200;
+const POLL_MS = 1000;
+/** Idle workers hear the same bell, and should get to the queue first. */
+const LEAST_PAUSE_MS = 3;
+const HOUSEKEEPING_MS = 5000;
+
+export interface ManagerOptions {
+  idlesOut: boolean;
+  /** Called once this process is the manager. */
+  onElected?(): void;
+}
+
+/** Is the home's manager until it idles out or gets SIGTERM or SIGINT. False, at once, if the home has one. */
+export async function runManager(home: Home, { idlesOut, onElected }: ManagerOptions): Promise<boolean> {
+  const site = await openSite(home);
+  const manager = new Manager(site, idlesOut ? idleTime() : Infinity);
+  process.once('SIGTERM', manager.stop).once('SIGINT', manager.stop);
+  const lock = await standForElection(home);
+  try {
+    if (lock) onElected?.();
+    if (lock) await manager.run();
+  } finally {
+    withdrawManager(home);
+    await site.queue.close();
+    lock?.close();
+  }
+  return lock !== undefined;
+}
+
+class Manager {
+  readonly #site: Site;
+  readonly #idleMs: number;
+  readonly #alarm = new Alarm();
+  readonly #scribes: Scribes;
+  readonly #reaper: Reaper;
+  readonly #dispatcher: Dispatcher;
+  #isStopping = false;
+  #busyAt = performance.now();
+  #keptHouseAt = performance.now();
+  #lastError = '';
+
+  constructor(site: Site, idleMs: number) {
+    this.#site = site;
+    this.#idleMs = idleMs;
+    this.#scribes = new Scribes(site, this.#report);
+    this.#reaper = new Reaper(site, this.#scribes, this.#report);
+    this.#dispatcher = new Dispatcher(site, () => {
+      this.#reaper.suspectDeath();
+      this.#alarm.ring();
+    });
+  }
+
+  readonly stop = (): void => {
+    this.#isStopping = true;
+    this.#alarm.ring();
+  };
+
+  async run(): Promise<void> {
+    const stopListening = this.#site.queue.onChange(this.#alarm.ring);
+    // A home that has been deleted needs no manager.
+    while (!this.#isStopping && existsSync(this.#site.home.path('manager.lock'))) {
+      const startedAt = performance.now();
+      const wakeInMs = await this.#tick().catch((error) => this.#report(error) ?? POLL_MS);
+      const tookMs = performance.now() - startedAt;
+      if (!this.#isStopping) await this.#alarm.sleep(wakeInMs);
+      // However busy the queue is, the manager takes only a small part of a core.
+      await sleep(Math.min(Math.max(LEAST_PAUSE_MS, 3 * tookMs - (performance.now() - startedAt)), 50));
+    }
+    stopListening();
+  }
+
+  /** Does all that is due, and returns how long it may sleep. */
+  async #tick(): Promise<number> {
+    const { queue } = this.#site;
+    const seen = await queue.read(survey);
+    if (seen.nextDueAt <= seen.now) await queue.write(releaseDue);
+    await this.#reaper.inspect(seen);
+    if (seen.hasStartable) await this.#dispatcher.dispatch(seen.running);
+    await this.#scribes.copy(seen.uncopied);
+    if (performance.now() - this.#keptHouseAt >= HOUSEKEEPING_MS && !(await keepHouse(this.#site))) {
+      this.#keptHouseAt = performance.now();
+    }
+
+    if (hasWork(seen)) this.#busyAt = performance.now();
+    const idleOutInMs = hasWork(seen) ? Infinity : this.#busyAt + this.#idleMs - performance.now();
+    if (idleOutInMs <= 0) await this.#retire();
+    return Math.min(timeUntilDue(seen), idleOutInMs);
+  }
+
+  async #retire(): Promise<void> {
+    const { home, queue } = this.#site;
+    while (await keepHouse(this.#site));
+    await removeAbandonedEnvironments(this.#site);
+    withdrawManager(home);
+    try {
+      this.#isStopping = !hasWork(await queue.read(survey));
+    } finally {
+      if (!this.#isStopping) announceManager(home);
+    }
+  }
+
+  // A full disk or a server that is down may mend, so the manager goes on, and says each thing once.
+  readonly #report = (error: unknown): undefined => {
+    const message = maskPasswords(messageOf(error));
+    if (message !== this.#lastError) console.error(`${new Date().toISOString()} manager: ${message}`);
+    this.#lastError = message;
+  };
+}
+
+function timeUntilDue({ now, running, nextDueAt, hasStartable }: Survey): number {
+  const deadlines = running.filter(({ claim }) => !claim.stop).map(deadlineOf);
+  const poll = running.length > 0 || hasStartable ? POLL_WHILE_RUNNING_MS : POLL_MS;
+  return Math.min(poll, deadlines.reduce((a, b) => Math.min(a, b), nextDueAt) - now);
+}

@@ -1,0 +1,142 @@
+import { withLogChunks } from '../attach/adapt.ts';
+import { DefaultHandler } from '../attach/default-handler.ts';
+import { lifecycleOf } from '../attach/lifecycle.ts';
+import { rebuildHandler } from '../attach/rebuild.ts';
+import type { Handler, TaskHandler } from '../handler/handler.ts';
+import { byteLogOf } from '../handler/read-log.ts';
+import type { Steps } from '../queue/contract.ts';
+import type { Site } from '../queue/open.ts';
+import { type StatusRecord, statusRecordOf } from '../queue/status-record.ts';
+import type { StoredTask } from '../queue/task.ts';
+import type { Transaction } from '../queue/transaction.ts';
+import { markCopied } from '../queue/transitions/values.ts';
+import { persistWithHandler } from './persist.ts';
+import { LogPump, type LogSink, removeSpool, spoolFileOf } from './pump.ts';
+
+const PUMP_INTERVAL_MS = 25;
+const PUMP_PAUSE_AFTER_ERROR_MS = 500;
+
+/** The runner's side of one task's handler: it gets the task's output there, and keeps the lifecycle keys current. */
+export class Recorder {
+  readonly handler: TaskHandler;
+  /** The file that the task's output must be appended to. */
+  readonly outputFile: string;
+  readonly #site: Site;
+  readonly #task: StoredTask;
+  #pump: LogPump | undefined;
+  #pumpTimer: NodeJS.Timeout | undefined;
+  #lastTurn: Promise<unknown> | undefined;
+  #isDown = false;
+
+  private constructor(site: Site, task: StoredTask, handler: Handler, logFile: string | undefined, pumps: boolean) {
+    this.#site = site;
+    this.#task = task;
+    this.handler = withLogChunks(handler);
+    this.outputFile = logFile ?? spoolFileOf(site.home, task.id);
+    if (logFile === undefined && pumps) this.#pump = new LogPump(this.outputFile, sinkOf(handler));
+  }
+
+  /** Only one process at a time may pump a task's log: its worker, or after that one's death whoever ends the attempt. */
+  static async open(site: Site, task: StoredTask, { pumps = true } = {}): Promise<Recorder> {
+    if (!task.handler) {
+      return new Recorder(
+        site,
+        task,
+        new DefaultHandler(site, task.id),
+        site.home.logFile(task.logName ?? task.id),
+        pumps,
+      );
+    }
+    const handler = await rebuildHandler(site.home, task.handler, task.id);
+    await handler.open();
+    return new Recorder(site, task, handler, await byteLogOf(handler, 'writeLog')?.logFile?.(), pumps);
+  }
+
+  /** Tells the handler that the attempt has begun, and starts passing output on. */
+  async start(): Promise<void> {
+    if (this.#task.handler) await this.#copyStatus(async (copy) => void (await copy()));
+    this.#pumpAfter(PUMP_INTERVAL_MS);
+  }
+
+  /** Runs a call on the handler after all earlier ones, so that a handler need not be safe under overlapping calls. */
+  readonly inTurn = <T>(call: () => T): T | Promise<Awaited<T>> => {
+    const answer = this.#lastTurn ? (this.#lastTurn.then(call) as Promise<Awaited<T>>) : call();
+    if (!(answer instanceof Promise)) return answer;
+    const end = (): void => {
+      if (this.#lastTurn === turn) this.#lastTurn = undefined;
+    };
+    const turn: Promise<unknown> = answer.then(end, end);
+    this.#lastTurn = turn;
+    // A promise of its own, so that a failure which the caller ignores is still an unhandled rejection.
+    return answer.then((value) => value);
+  };
+
+  /** Pending while a call on the handler is. */
+  get pendingCalls(): Promise<unknown> | undefined {
+    return this.#lastTurn;
+  }
+
+  /** Delivers the whole lines that have been printed so far. */
+  async catchUp(): Promise<void> {
+    while (await this.inTurn(() => this.#pump?.deliverPiece())) this.#site.queue.notify();
+  }
+
+  /** Stores the rest of the log. If the handler stays down, the answer is a warning. */
+  async finishLog(): Promise<string | undefined> {
+    const pump = this.#pump;
+    this.#pump = undefined;
+    clearTimeout(this.#pumpTimer);
+    if (!pump) return undefined;
+    const warning = await pump.finish(async (call) => this.inTurn(call));
+    if (warning) this.#isDown = true;
+    else removeSpool(this.#site.home, this.#task.id);
+    return warning;
+  }
+
+  /** Tells the handler the task's status as the queue has it now, and closes the handler. */
+  async publish(): Promise<void> {
+    if (!this.#task.handler) return;
+    await this.#copyStatus(async (copy) => {
+      const problem = this.#isDown ? 'it is down' : await persistWithHandler(copy);
+      return problem && `The handler could not be told the task's status (${problem}).`;
+    });
+    // All is stored, so a failure to close is no failure of the task.
+    await persistWithHandler(async () =>
+      Promise.resolve()
+        .then(() => this.handler.close())
+        .catch(() => undefined),
+    );
+  }
+
+  // Another process may be copying an older status. Each checks after its own write, so the last one leaves the truth.
+  async #copyStatus(insist: (copy: () => unknown) => Promise<string | undefined>): Promise<void> {
+    const { queue } = this.#site;
+    for (let isCurrent = false; !isCurrent; ) {
+      const found = await queue.read((tx) => readStatus(tx, this.#task.id));
+      if (!found) return;
+      const warning = await insist(() => this.inTurn(() => this.handler.setValues(lifecycleOf(found.record))));
+      isCurrent = await queue.write((tx) => markCopied(tx, found.task, warning));
+    }
+  }
+
+  // Unreferenced, so that the pump does not pass for something that the work left pending.
+  #pumpAfter(ms: number): void {
+    if (!this.#pump) return;
+    const pump = (): Promise<void> =>
+      this.catchUp().then(
+        () => this.#pumpAfter(PUMP_INTERVAL_MS),
+        () => this.#pumpAfter(PUMP_PAUSE_AFTER_ERROR_MS),
+      );
+    this.#pumpTimer = setTimeout(pump, ms).unref();
+  }
+}
+
+function* readStatus(tx: Transaction, id: string): Steps<{ task: StoredTask; record: StatusRecord } | undefined> {
+  const task = yield* tx.task(id);
+  return task && !task.doomed ? { task, record: yield* statusRecordOf(tx, task) } : undefined;
+}
+
+function sinkOf(handler: Handler): LogSink {
+  const byteLog = byteLogOf(handler, 'writeLog');
+  return byteLog ? { bytes: (bytes) => byteLog.appendBytes(bytes) } : { line: handler.writeLog.bind(handler) };
+}

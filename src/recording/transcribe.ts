@@ -1,0 +1,43 @@
+import { messageOf } from '../common/errors.ts';
+import { maskPasswords } from '../common/mask.ts';
+import { thisProcess } from '../process/identity.ts';
+import type { Site } from '../queue/open.ts';
+import { finishDead } from '../queue/transitions/finish.ts';
+import { markCopied } from '../queue/transitions/values.ts';
+import type { Outcome } from '../work/outcome.ts';
+import { Recorder } from './recorder.ts';
+
+/** A handler that its task's worker is not there to update. */
+export interface Transcript {
+  id: string;
+  /** An attempt whose processes are gone. It ends once its log is stored. */
+  dead?: { claims: number; outcome: Outcome };
+}
+
+/** Does what the task's worker would have done at its end. */
+export async function transcribe(site: Site, transcript: Transcript): Promise<void> {
+  const { id, dead } = transcript;
+  const task = await site.queue.read((tx) => tx.task(id));
+  if (!task) return;
+  let recorder: Recorder;
+  try {
+    recorder = await Recorder.open(site, task, { pumps: dead?.claims === task.claims });
+  } catch (error) {
+    return giveUpOn(site, transcript, messageOf(error));
+  }
+  if (dead) {
+    const outcome = { ...dead.outcome, warning: await recorder.finishLog() };
+    await site.queue.write((tx) => finishDead(tx, { id, claims: dead.claims }, outcome, thisProcess()));
+  }
+  await recorder.publish();
+}
+
+/** Ends the task without its handler, and says so in its record. */
+export async function giveUpOn({ queue }: Site, { id, dead }: Transcript, problem: string): Promise<void> {
+  const warning = `The handler could not be updated (${maskPasswords(problem)}).`;
+  await queue.write(function* (tx) {
+    if (dead) yield* finishDead(tx, { id, claims: dead.claims }, dead.outcome);
+    const task = yield* tx.task(id);
+    if (task?.uncopied) yield* markCopied(tx, task, warning);
+  });
+}

@@ -1,0 +1,222 @@
+import { attachTo } from '../client/attaching.ts';
+import { type CancelOptions, cancelTasks } from '../client/cancelling.ts';
+import { type CleanOptions, cleanTasks } from '../client/cleaning.ts';
+import { Client } from '../client/client.ts';
+import { followChanges } from '../client/events.ts';
+import { type ListOptions, listRecords } from '../client/listing.ts';
+import { cancelMembers, waitForMembers } from '../client/members.ts';
+import { type GroupSummary, type Metrics, readMetrics, summarizeGroup } from '../client/metrics.ts';
+import { writeWithEnvironment } from '../client/storing.ts';
+import { expectTimeout, type RecordsById, readTask, waitForTasks } from '../client/waiting.ts';
+import { expectInteger, expectKey, expectOptions, refuse } from '../common/expect.ts';
+import { newId } from '../common/ids.ts';
+import type { Untyped } from '../common/types.ts';
+import type { TaskHandler } from '../handler/handler.ts';
+import { Home, type HomeOptions } from '../home/home.ts';
+import { type StatusRecord, statusRecordOf } from '../queue/status-record.ts';
+import { nextInLine } from '../queue/transitions/next.ts';
+import { reopen } from '../queue/transitions/reopen.ts';
+import { moveToBatch, moveToGroup, setConcurrency, setPaused } from '../queue/transitions/settings.ts';
+import type { Work } from '../work/types.ts';
+import { type Middleware, toStep } from './middleware.ts';
+import { type PriorityOrOptions, type RetryOptions, type TaskOptions, toOptions } from './options.ts';
+import { Submitter } from './submitter.ts';
+
+declare const RESULT: unique symbol;
+
+/** A task's id. It is a plain string, whose type remembers what the task returns. */
+export type TaskId<Result = Untyped> = string & { readonly [RESULT]?: Result };
+
+/** A queue, as a program uses it. The scheduling itself runs in a process that starts and ends by itself. */
+export class TaskManager {
+  static #instance: TaskManager | undefined;
+
+  /** @internal */
+  readonly client: Client;
+  /** @internal */
+  readonly submitter: Submitter;
+
+  constructor(options: HomeOptions = {}) {
+    expectOptions(options, ['home', 'queue']);
+    this.client = new Client(new Home(options));
+    this.submitter = new Submitter(this.client);
+  }
+
+  /** The one behind `Task`'s static methods. */
+  static getInstance(): TaskManager {
+    TaskManager.#instance ??= new TaskManager();
+    return TaskManager.#instance;
+  }
+
+  /** Forks a detached child for the task now, whatever the queue holds. */
+  async run<Params, Result>(
+    work: Work<Params, Result>,
+    params?: Params,
+    options?: TaskOptions,
+  ): Promise<TaskId<Result>> {
+    return this.submitter.run({ work, params, options: toOptions(options) });
+  }
+
+  /** Queues a task, and resolves once it is on disk. */
+  async enqueue<Params, Result>(
+    work: Work<Params, Result>,
+    params?: Params,
+    options?: PriorityOrOptions,
+  ): Promise<TaskId<Result>> {
+    const [id] = await this.submitter.enqueue([{ work, params, options: toOptions(options) }]);
+    return id as string;
+  }
+
+  async enqueueDelayed<Params, Result>(
+    work: Work<Params, Result>,
+    params?: Params,
+    delay = 1000,
+    options?: PriorityOrOptions,
+  ): Promise<TaskId<Result>> {
+    return this.enqueue(work, params, { ...toOptions(options), delay });
+  }
+
+  async enqueueWithRetry<Params, Result>(
+    work: Work<Params, Result>,
+    params?: Params,
+    retry: RetryOptions = {},
+    options?: PriorityOrOptions,
+  ): Promise<TaskId<Result>> {
+    return this.enqueue(work, params, { ...toOptions(options), retry: retry ?? {} });
+  }
+
+  registerMiddleware(middleware: Middleware): this {
+    this.submitter.middleware.push(toStep(middleware));
+    return this;
+  }
+
+  async getTaskStatus<Result>(id: TaskId<Result>): Promise<StatusRecord<Known<Result>>> {
+    return readTask(this.client, expectId(id), (tx, task) => statusRecordOf(tx, task, { withParams: true }));
+  }
+
+  /** The record once it is final, whether or not the task succeeded. */
+  async waitForTask<Result>(id: TaskId<Result>, timeout?: number): Promise<StatusRecord<Known<Result>>> {
+    return (await waitForTasks(this.client, [expectId(id)], expectTimeout(timeout)))[id] as StatusRecord;
+  }
+
+  /** True once the task's processes are gone, and false if it had already ended. */
+  async cancelTask(id: string, options?: CancelOptions): Promise<boolean> {
+    expectId(id);
+    const cancelled = await cancelTasks(
+      this.client,
+      function* (tx) {
+        return [yield* tx.existingTask(id)];
+      },
+      options,
+    );
+    return cancelled.length > 0;
+  }
+
+  /** Queues a failed or cancelled task again, with all its attempts and its log kept. */
+  async retryTask<Id extends string>(id: Id): Promise<Id> {
+    expectId(id);
+    const environment = this.client.contexts.environment();
+    await writeWithEnvironment(this.client, environment, (tx) =>
+      reopen(tx, id, { environment: environment.name, host: tx.host.id, node: process.execPath, nonce: newId() }),
+    );
+    return id;
+  }
+
+  async attach(id: string): Promise<TaskHandler> {
+    return attachTo(this.client, expectId(id));
+  }
+
+  /** Newest first, without their params. */
+  async listTasks(options: ListOptions = {}): Promise<StatusRecord[]> {
+    return listRecords(this.client, options);
+  }
+
+  /** The task that would start next. It takes nothing. */
+  getNextTask(): Promise<StatusRecord | null> {
+    return this.client.read(function* (tx) {
+      const task = yield* nextInLine(tx);
+      return task ? yield* statusRecordOf(tx, task, { withParams: true }) : null;
+    });
+  }
+
+  async addTaskToGroup(id: string, name: string): Promise<void> {
+    await this.client.write((tx) => moveToGroup(tx, expectId(id), expectKey(name, 'The group')));
+  }
+
+  async addTaskToBatch(id: string, batchId: string): Promise<void> {
+    await this.client.write((tx) => moveToBatch(tx, expectId(id), expectKey(batchId, 'The batch id')));
+  }
+
+  async waitForGroup(name: string, timeout?: number): Promise<RecordsById> {
+    return waitForMembers(this.client, { group: expectKey(name, 'The group') }, expectTimeout(timeout));
+  }
+
+  async waitForBatch(batchId: string, timeout?: number): Promise<RecordsById> {
+    return waitForMembers(this.client, { batch: expectKey(batchId, 'The batch id') }, expectTimeout(timeout));
+  }
+
+  /** Cancels its unfinished tasks. True if every task of it is then cancelled. */
+  async cancelGroup(name: string, options?: CancelOptions): Promise<boolean> {
+    return cancelMembers(this.client, { group: expectKey(name, 'The group') }, options);
+  }
+
+  async cancelBatch(batchId: string, options?: CancelOptions): Promise<boolean> {
+    return cancelMembers(this.client, { batch: expectKey(batchId, 'The batch id') }, options);
+  }
+
+  /** Sets a group's own slots, or without a group the manager's. `null` restores the default. */
+  async setConcurrency(slots: number | null, group?: string): Promise<void> {
+    await this.client.write((tx) => setConcurrency(tx, expectSlots(slots), optionalGroup(group)));
+  }
+
+  /** Stops new starts. Running tasks go on. */
+  async pause(group?: string): Promise<void> {
+    await this.client.write((tx) => setPaused(tx, true, optionalGroup(group)));
+  }
+
+  async resume(group?: string): Promise<void> {
+    await this.client.write((tx) => setPaused(tx, false, optionalGroup(group)));
+  }
+
+  getMetrics(): Promise<Metrics> {
+    return this.client.read(readMetrics);
+  }
+
+  /** Every group, by name, with its limit and counts. */
+  async getGroups(): Promise<GroupSummary[]> {
+    return (await this.client.read((tx) => tx.scan('group'))).map(([, group]) => summarizeGroup(group));
+  }
+
+  /** Removes finished tasks with their logs and values, and returns their records. */
+  async clean(options: CleanOptions = {}): Promise<StatusRecord[]> {
+    const removed: StatusRecord[] = [];
+    for await (const page of cleanTasks(this.client, options)) removed.push(...page);
+    return removed;
+  }
+
+  /** Status records as tasks change, whichever process changes them. */
+  events(options: { signal?: AbortSignal } = {}): AsyncIterableIterator<StatusRecord> {
+    expectOptions(options, ['signal']);
+    return followChanges(this.client, options.signal);
+  }
+
+  /** Releases its connections. Tasks go on. */
+  close(): Promise<void> {
+    return this.client.close();
+  }
+}
+
+/** A plain string says nothing about its task's result. */
+export type Known<Result> = unknown extends Result ? Untyped : Result;
+
+export function expectSlots(slots: number | null): number | null {
+  return slots === null ? null : expectInteger(slots, 'The concurrency', 1);
+}
+
+function expectId(id: unknown): string {
+  return typeof id === 'string' ? id : refuse('The id', 'a string (did you forget an await?)', id);
+}
+
+function optionalGroup(group: string | undefined): string | undefined {
+  return group === undefined ? undefined : expectKey(group, 'The group');
+}

@@ -1,0 +1,69 @@
+// Starting a worker, as its parent sees it: fork it, claim the task in its name, then let it go. It runs the task if it
+// finds that claim, so a kill of the parent at any point strands nothing.
+import type { ChildProcess } from 'node:child_process';
+import { readExitNote, writeExitNote } from '../home/exit-notes.ts';
+import type { Home } from '../home/home.ts';
+import { detach } from '../process/detach.ts';
+import { identify, type ProcessId } from '../process/identity.ts';
+import { inheritableEnvironment } from '../process/marker.ts';
+import type { AttemptId, TaskSpec } from '../queue/task.ts';
+import { exitOutcome, type Outcome } from '../work/outcome.ts';
+import { isScript } from '../work/reference.ts';
+
+/** What a worker is told on its command line. */
+export interface Orders {
+  /** The task that is being claimed for it. */
+  id: string;
+  kind: 'script' | 'command' | 'http';
+  /** Absent if it is to run that task alone. */
+  workerKey?: string;
+}
+
+export interface ExitNote {
+  /** The attempt that the worker was in, if it wrote the note itself. */
+  attempt?: AttemptId;
+  outcome: Outcome;
+}
+
+export interface LaunchedWorker {
+  child: ChildProcess;
+  identity: ProcessId;
+  /** Call this once the claim has been stored, or has failed. */
+  release(): void;
+}
+
+/** `environment` gives the task's. The answer is `undefined` if no process could be started. */
+export function launchWorker(
+  home: Home,
+  id: string,
+  spec: TaskSpec,
+  environment: () => Record<string, string>,
+): LaunchedWorker | undefined {
+  const { work, context, isolate } = spec;
+  const kind = isScript(work) ? 'script' : work.kind === 'http' ? 'http' : 'command';
+  const orders: Orders = { id, kind, workerKey: isolate ? undefined : context.workerKey };
+  const runsUserCode = kind === 'script' || isolate;
+  const child = detach('worker', {
+    args: [JSON.stringify(orders)],
+    log: home.ownLog,
+    stdin: 'pipe',
+    ...(runsUserCode
+      ? { env: environment(), node: context.node, cwd: context.cwd }
+      : { env: sharedEnvironment(home, kind === 'http' ? context.env : undefined) }),
+  });
+  if (child.pid === undefined) return undefined;
+
+  const identity = identify(child.pid);
+  child.once('exit', (exitCode, signal) => {
+    if (exitCode === 0 || readExitNote(home, identity)) return;
+    const note: ExitNote = { outcome: exitOutcome('The worker', exitCode ?? undefined, signal ?? undefined) };
+    writeExitNote(home, identity, note);
+  });
+  return { child, identity, release: () => child.stdin?.destroy() };
+}
+
+function sharedEnvironment(home: Home, added: Record<string, string> | undefined): Record<string, string> {
+  const { NODE_EXTRA_CA_CERTS: _, ...rest } = inheritableEnvironment();
+  // Reading certificates slows Node's start, and only a MongoDB queue needs this process's own.
+  return { ...(home.queueUrl ? inheritableEnvironment() : rest), ...added, ...home.variables };
+}

@@ -1,0 +1,43 @@
+// The entry of every worker.
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import { Home } from '../home/home.ts';
+import { keyOf, thisProcess } from '../process/identity.ts';
+import { openSite } from '../queue/open.ts';
+import type { RunningTask } from '../queue/task.ts';
+import { assignmentOf } from '../queue/transitions/claim.ts';
+import type { Orders } from './launch.ts';
+import { ScriptWorker } from './script/worker.ts';
+import { Shift } from './shift.ts';
+
+async function main(): Promise<void> {
+  // Taken off the command line, which a launching script reads when it is imported.
+  const orders: Orders = JSON.parse(process.argv.pop() as string);
+  const site = await openSite(new Home());
+
+  // The parent closes our stdin once it has stored the claim, and the kernel does if it dies first.
+  readFileSync(0);
+  closeSync(0);
+  openSync('/dev/null', 'r');
+
+  const shift = new Shift(site, orders.workerKey);
+  const first = await shift.read(function* (tx) {
+    const task = yield* tx.task(orders.id);
+    const isOurs = task?.claim && keyOf(task.claim.holder) === keyOf(thisProcess());
+    return isOurs ? yield* assignmentOf(tx, task as RunningTask) : undefined;
+  });
+
+  if (orders.kind === 'script') {
+    await new ScriptWorker(shift).work(first);
+  } else {
+    const { superviseAll } = await import('./supervised/worker.ts');
+    await superviseAll(shift, orders.kind, first);
+  }
+  await shift.end();
+  // Whatever the work left pending ends here.
+  process.exit(0);
+}
+
+main().catch((error) => {
+  console.error(error);
+  process.exit(1);
+});

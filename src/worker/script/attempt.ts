@@ -1,0 +1,126 @@
+import { writeFileSync } from 'node:fs';
+import type { TaskHandler } from '../../handler/handler.ts';
+import { isAttempt, type RunningTask } from '../../queue/task.ts';
+import { type Assignment, adoptClassOptions } from '../../queue/transitions/claim.ts';
+import { setPercent } from '../../queue/transitions/values.ts';
+import type { Recorder } from '../../recording/recorder.ts';
+import { classOptionsOf, instantiate } from '../../work/call.ts';
+import { loadWork } from '../../work/load.ts';
+import { exitOutcome, type Outcome, Verdict } from '../../work/outcome.ts';
+import type { ScriptWork } from '../../work/reference.ts';
+import type { WorkInstance } from '../../work/types.ts';
+import type { Shift } from '../shift.ts';
+import type { Leftovers } from './leftovers.ts';
+import { Progress } from './progress.ts';
+import { StopSignal } from './stop-signal.ts';
+import { handlerForWork } from './work-handler.ts';
+
+const LEFTOVER_PATIENCE_MS = 5000;
+
+/** One run of JavaScript work in this process, from loading it until nothing of it is pending. */
+export class ScriptAttempt {
+  readonly task: RunningTask;
+  /** What the work had pending when the attempt ended. */
+  leftPending: string[] = [];
+  /** The work did not load or never returned, so the process is in no state for another task. */
+  isBroken = false;
+  /** Its class wants a lock that is taken, so the task has gone back to wait. */
+  wasPutBack = false;
+
+  readonly #shift: Shift;
+  readonly #params: string | undefined;
+  readonly #recorder: Recorder;
+  readonly #verdict = new Verdict();
+  #interrupt: (() => void) | undefined;
+
+  constructor(shift: Shift, { task, params }: Assignment, recorder: Recorder) {
+    this.#shift = shift;
+    this.task = task;
+    this.#params = params;
+    this.#recorder = recorder;
+  }
+
+  async run(leftovers: Leftovers): Promise<Outcome> {
+    const [recorder, verdict] = [this.#recorder, this.#verdict];
+    const progress = new Progress((percent) => this.#storePercent(percent));
+    const stopSignal = new StopSignal(() => this.#reasonToStop());
+    let isOver = false;
+    const handler = handlerForWork({ recorder, verdict, progress, stopSignal, isOver: () => isOver });
+
+    await new Promise<void>((resolve) => {
+      this.#interrupt = resolve;
+      leftovers.whenLoopIsEmpty(() =>
+        this.crash(new Error('The work awaits a promise that can never settle: nothing is left running that could.')),
+      );
+      this.#call(handler).then(resolve);
+    });
+    leftovers.whenLoopIsEmpty(undefined);
+
+    do {
+      await progress.flush();
+      await recorder.pendingCalls;
+      this.leftPending = await leftovers.settle(
+        LEFTOVER_PATIENCE_MS,
+        () => verdict.isSettled && !recorder.pendingCalls,
+      );
+    } while (recorder.pendingCalls && this.leftPending.length === 0);
+    await progress.flush();
+    await recorder.pendingCalls;
+
+    if (this.leftPending.length > 0 && !verdict.isSettled) {
+      const what = this.leftPending.join(' and ');
+      writeFileSync(2, `taskfork: the work returned with ${what} still pending, which was cut off after 5 seconds.\n`);
+    }
+    isOver = true;
+    stopSignal.dispose();
+    return this.outcomeAt(Number(process.exitCode ?? 0), false);
+  }
+
+  /** Fails the attempt now, whether or not the work has returned. */
+  crash(error: unknown): void {
+    this.#verdict.fail(error);
+    this.isBroken = true;
+    this.#interrupt?.();
+  }
+
+  /** The outcome, given the exit code that the work has set or, with `isExiting`, is exiting with. */
+  outcomeAt(exitCode: number, isExiting: boolean): Outcome {
+    const { outcome } = this.#verdict;
+    return exitCode === 0 && !isExiting ? outcome : { ...exitOutcome('The work', exitCode, undefined), ...outcome };
+  }
+
+  async #call(handler: TaskHandler): Promise<void> {
+    let instance: WorkInstance | undefined;
+    try {
+      const work = await loadWork(this.task.work as ScriptWork, this.#shift.site.home.cacheDir);
+      instance = instantiate(work);
+      const params = this.#params === undefined ? {} : JSON.parse(this.#params);
+      if (await this.#mayProceed(instance, params)) this.#verdict.returned(await instance.handle(params, handler));
+    } catch (error) {
+      this.#verdict.fail(error);
+      // Node remembers a failed import, and the file may have been mended by the next task.
+      if (!instance) this.isBroken = true;
+    }
+  }
+
+  async #mayProceed(instance: WorkInstance, params: unknown): Promise<boolean> {
+    if (!this.task.unseen || !(instance.getMaximumAttempts || instance.getLockIdentifier)) return true;
+    const options = await classOptionsOf(instance, params);
+    this.wasPutBack = !(await this.#shift.write((tx) => adoptClassOptions(tx, this.task, options)));
+    return !this.wasPutBack;
+  }
+
+  async #storePercent(percent: number): Promise<void> {
+    const { handler, inTurn } = this.#recorder;
+    await inTurn(async () => {
+      // The default handler keeps it in the queue already.
+      if (this.task.handler) await this.#shift.site.queue.write((tx) => setPercent(tx, this.task.id, percent));
+      await handler.set('percent', percent);
+    });
+  }
+
+  async #reasonToStop(): Promise<string | undefined> {
+    const current = await this.#shift.read((tx) => tx.task(this.task.id));
+    return isAttempt(current, this.task) ? current.claim.stop?.message : 'The attempt has lost its claim.';
+  }
+}

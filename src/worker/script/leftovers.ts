@@ -1,0 +1,78 @@
+// What JavaScript work still has going on after it has returned.
+import { subscribe } from 'node:diagnostics_channel';
+import type { Untyped } from '../../common/types.ts';
+
+const POLL_MS = 5;
+const CONNECTIONS = new Set(['TCPSocketWrap', 'PipeWrap', 'UDPWrap']);
+const NAMES: Record<string, string> = { Timeout: 'a timer', Immediate: 'a timer', ProcessWrap: 'a subprocess' };
+
+export const SUBPROCESS = NAMES.ProcessWrap as string;
+
+export class Leftovers {
+  /** An idle connection and one that awaits a response look alike, so HTTP requests are followed by themselves. */
+  readonly #requests = new Set<unknown>();
+  /** What is open on behalf of the task's handler. */
+  #baseline: string[] = [];
+  #onLoopEmpty: (() => void) | undefined;
+
+  constructor() {
+    const requests = this.#requests;
+    subscribe('undici:request:create', ({ request }: Untyped) => requests.add(request));
+    for (const end of ['trailers', 'error']) {
+      subscribe(`undici:request:${end}`, ({ request }: Untyped) => requests.delete(request));
+    }
+    subscribe('http.client.request.start', ({ request }: Untyped) => {
+      requests.add(request.once('close', () => requests.delete(request)));
+    });
+    process.on('beforeExit', () => this.#onLoopEmpty?.());
+  }
+
+  /** Counts what is open now as not the work's. */
+  setBaseline(resources: string[]): void {
+    this.#baseline = resources;
+    this.#requests.clear();
+  }
+
+  /** Calls back if the event loop runs empty, which means that nothing can happen any more. */
+  whenLoopIsEmpty(callback: (() => void) | undefined): void {
+    this.#onLoopEmpty = callback;
+  }
+
+  /** Waits for the work's pending things to end, and names those that are left after `patienceMs` or at `giveUp()`. */
+  settle(patienceMs: number, giveUp: () => boolean): Promise<string[]> {
+    return new Promise((resolve) => {
+      let deadline: number | undefined;
+      let timer: NodeJS.Timeout | undefined;
+      const end = (left: string[]): void => {
+        clearTimeout(timer);
+        this.#onLoopEmpty = undefined;
+        resolve(left);
+      };
+      const check = (): void => {
+        const resources = process.getActiveResourcesInfo();
+        const pending = this.#pendingAmong(resources);
+        deadline ??= performance.now() + patienceMs;
+        // With a connection open the loop never runs empty. Without one, only that shows crypto and zlib work to be over.
+        if (pending.length === 0 && resources.length > 0) end([]);
+        else if (pending.length > 0 && giveUp()) end(pending);
+        else if (performance.now() >= deadline) end(pending.length > 0 ? pending : ['background work']);
+        else timer = setTimeout(() => setImmediate(check), POLL_MS).unref();
+      };
+      this.#onLoopEmpty = () => end([]);
+      // A turn of the loop first, which also brings out unhandled rejections.
+      setImmediate(check);
+    });
+  }
+
+  #pendingAmong(resources: string[]): string[] {
+    if (resources.length === 0) return resources;
+    const allowed = [...this.#baseline];
+    const pending = resources.filter((type) => {
+      const index = allowed.indexOf(type);
+      if (index >= 0) allowed.splice(index, 1);
+      return index < 0 && !CONNECTIONS.has(type);
+    });
+    const names = pending.map((type) => NAMES[type] ?? (type.endsWith('ServerWrap') ? 'a server' : 'I/O'));
+    return [...new Set(this.#requests.size > 0 ? [...names, 'a request'] : names)];
+  }
+}

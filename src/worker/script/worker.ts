@@ -1,0 +1,168 @@
+import { InvalidInputError, messageOf } from '../../common/errors.ts';
+import { writeExitNote } from '../../home/exit-notes.ts';
+import { ensureManager } from '../../home/presence.ts';
+import { thisProcess } from '../../process/identity.ts';
+import { attemptVariables, markerOf } from '../../process/marker.ts';
+import type { RunningTask } from '../../queue/task.ts';
+import { type Assignment, claimNext } from '../../queue/transitions/claim.ts';
+import { finish, type Report } from '../../queue/transitions/finish.ts';
+import { Recorder } from '../../recording/recorder.ts';
+import type { Outcome } from '../../work/outcome.ts';
+import { setEnclosingWorker } from '../enclosing.ts';
+import type { ExitNote } from '../launch.ts';
+import type { Shift } from '../shift.ts';
+import { failUnopened } from '../unopened.ts';
+import { ScriptAttempt } from './attempt.ts';
+import { Leftovers, SUBPROCESS } from './leftovers.ts';
+import { Output } from './output.ts';
+import type { Traces } from './traces.ts';
+
+/** The worker is to exit. */
+const RETIRE = 'retire';
+
+type Next = Assignment | undefined | typeof RETIRE;
+
+/** Runs JavaScript tasks in this process, one at a time, for as long as each leaves it as it found it. */
+export class ScriptWorker {
+  readonly #shift: Shift;
+  readonly #output: Output;
+  readonly #leftovers = new Leftovers();
+  readonly #environment = process.env;
+  #traces: Traces | undefined;
+  #attempt: ScriptAttempt | undefined;
+
+  constructor(shift: Shift) {
+    this.#shift = shift;
+    this.#output = new Output(shift.site.home);
+  }
+
+  async work(first: Assignment | undefined): Promise<void> {
+    if (this.#shift.workerKey !== undefined) this.#traces = new (await import('./traces.ts')).Traces();
+    process.on('uncaughtException', (error) => this.#onUncaught(error));
+    process.on('exit', (exitCode) => this.#onExit(exitCode));
+
+    for (let next: Next = first; next !== RETIRE; ) {
+      next = next ? await this.#run(next) : ((await this.#shift.waitForWork(() => this.#claim())) ?? RETIRE);
+    }
+    this.#output.dropSpare();
+  }
+
+  #claim(): Promise<Assignment | undefined> {
+    const claimant = { holder: thisProcess(), spareLog: this.#output.spareLog() };
+    return this.#shift.write((tx) => claimNext(tx, claimant, this.#shift.workerKey as string));
+  }
+
+  async #run(assignment: Assignment): Promise<Next> {
+    const { task } = assignment;
+    let recorder: Recorder;
+    try {
+      recorder = await this.#prepare(task);
+    } catch (error) {
+      await failUnopened(this.#shift, task, error);
+      return RETIRE;
+    }
+
+    const attempt = new ScriptAttempt(this.#shift, assignment, recorder);
+    const cwd = process.cwd();
+    this.#attempt = attempt;
+    const outcome = await attempt.run(this.#leftovers);
+    if (attempt.leftPending.includes(SUBPROCESS)) await (await this.#processesOf(task)).end();
+    const isClean = !attempt.isBroken && attempt.leftPending.length === 0 && (await this.#isAsFound(task, cwd));
+    outcome.warning = await recorder.finishLog();
+
+    const next = await this.#finish(attempt, outcome, isClean);
+    await recorder.publish();
+    return next;
+  }
+
+  async #prepare(task: RunningTask): Promise<Recorder> {
+    const { site } = this.#shift;
+    const traces = this.#traces;
+    enterDirectory(task.context.cwd);
+    Object.assign(this.#environment, attemptVariables(task));
+    if (traces) {
+      traces.reset();
+      setEnclosingWorker({
+        home: site.home.dir,
+        context: task.context,
+        environmentIsIntact: () => traces.environmentIsIntact,
+      });
+    }
+
+    const recorder = await Recorder.open(site, task);
+    await this.#output.redirect(recorder.outputFile);
+    await recorder.start();
+    this.#leftovers.setBaseline(task.handler ? process.getActiveResourcesInfo() : []);
+    return recorder;
+  }
+
+  /** Ends the attempt and, in the same transaction if nothing stands between, claims the next. */
+  async #finish(attempt: ScriptAttempt, outcome: Outcome, isClean: boolean): Promise<Next> {
+    const { task } = attempt;
+    const { workerKey } = this.#shift;
+    // A subprocess that nobody waited for could still write to the file.
+    const logIsEmpty = isClean && task.logIsOnLoan && !this.#traces?.startedProcesses && this.#output.isEmpty();
+    const report: Report = { id: task.id, claims: task.claims, outcome, logIsEmpty };
+    const goesStraightOn = isClean && workerKey !== undefined && !task.handler;
+
+    const { ended, next } = await this.#shift.write(function* (tx) {
+      const ended = yield* finish(tx, report);
+      if (!ended || !goesStraightOn) return { ended };
+      const spareLog = ended.logName === undefined ? task.logName : undefined;
+      const next = yield* claimNext(tx, { holder: thisProcess(), spareLog }, workerKey);
+      tx.isRoutine = next !== undefined;
+      return { ended, next };
+    });
+    this.#attempt = undefined;
+    if (ended && logIsEmpty && ended.logName === undefined) this.#output.keepAsSpare(task.logName as string);
+
+    // Asked to stop. The manager ends the attempt once this process and the rest of them are gone.
+    if (!ended && !attempt.wasPutBack) process.exit(0);
+    return isClean && ended ? next : RETIRE;
+  }
+
+  async #isAsFound(task: RunningTask, cwd: string): Promise<boolean> {
+    const traces = this.#traces;
+    if (!traces?.environmentIsIntact || process.exitCode || currentDirectory() !== cwd) return false;
+    // Stopping a later task would kill what this one left running.
+    return !traces.startedProcesses || (await this.#processesOf(task)).find().length === 0;
+  }
+
+  async #processesOf(task: RunningTask): Promise<import('../../process/kill.ts').AttemptProcesses> {
+    const { AttemptProcesses } = await import('../../process/kill.ts');
+    return new AttemptProcesses(thisProcess(), markerOf(task));
+  }
+
+  #onUncaught(error: unknown): void {
+    // The work has a listener of its own, and so has dealt with it.
+    if (process.listenerCount('uncaughtException') > 1) return;
+    if (!this.#attempt) throw error;
+    this.#attempt.crash(error);
+  }
+
+  // The work called process.exit(). Nothing async can run any more, so the manager takes it from here.
+  #onExit(exitCode: number): void {
+    if (!this.#attempt) return;
+    const { id, claims } = this.#attempt.task;
+    const { home } = this.#shift.site;
+    const note: ExitNote = { attempt: { id, claims }, outcome: this.#attempt.outcomeAt(Number(exitCode), true) };
+    writeExitNote(home, thisProcess(), note);
+    ensureManager(home);
+  }
+}
+
+function enterDirectory(cwd: string): void {
+  try {
+    process.chdir(cwd);
+  } catch (error) {
+    throw new InvalidInputError(`The working directory ${cwd} can't be entered (${messageOf(error).split(',')[0]}).`);
+  }
+}
+
+function currentDirectory(): string | undefined {
+  try {
+    return process.cwd();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs';
+import { Alarm } from '../common/alarm.ts';
+import { StorageError } from '../common/errors.ts';
+import { idleTime } from '../home/home.ts';
+import { ensureManager, managerWasKilled } from '../home/presence.ts';
+import type { Site } from '../queue/open.ts';
+import { countUnfinished, type Summary } from '../queue/records.ts';
+import type { Operation } from '../queue/transaction.ts';
+import { fitsWorker } from '../queue/transitions/claim.ts';
+import { nextStartable } from '../queue/transitions/next.ts';
+import { retry } from '../recording/persist.ts';
+
+const POLL_MS = 250;
+/** An idle worker that has seen others do all the work for this long makes room for them. */
+const PASSED_OVER_MS = 500;
+
+/** A worker's dealings with the queue, from its start to its exit. */
+export class Shift {
+  readonly site: Site;
+  /** Absent for a worker that runs one task only. */
+  readonly workerKey: string | undefined;
+  readonly alarm = new Alarm();
+  readonly #idleMs = idleTime();
+
+  constructor(site: Site, workerKey: string | undefined) {
+    this.site = site;
+    this.workerKey = workerKey;
+  }
+
+  /** A result must outlast a full disk or a restarting server, so this tries for as long as the home is there. */
+  write<T>(operation: Operation<T>): Promise<T> {
+    return retry(() => this.site.queue.write(operation), this.#isPassing);
+  }
+
+  read<T>(operation: Operation<T>): Promise<T> {
+    return retry(() => this.site.queue.read(operation), this.#isPassing);
+  }
+
+  /** Waits until a task for this worker could start, and gives what `claim` gets. `undefined` means it should exit. */
+  async waitForWork<T>(claim: () => Promise<T | undefined>): Promise<T | undefined> {
+    if (this.workerKey === undefined) return undefined;
+    const idleSince = performance.now();
+    const stopListening = this.site.queue.onChange(this.alarm.ring);
+    try {
+      for (let activity: number | undefined; ; ) {
+        const { isWanted, summary } = await this.look();
+        const claimed = isWanted ? await claim() : undefined;
+        if (claimed !== undefined) return claimed;
+
+        const idleMs = performance.now() - idleSince;
+        activity ??= activityOf(summary);
+        if (idleMs >= this.#idleMs || (idleMs >= PASSED_OVER_MS && activityOf(summary) !== activity)) return undefined;
+        await this.alarm.sleep(Math.min(POLL_MS, this.#idleMs - idleMs));
+      }
+    } finally {
+      stopListening();
+    }
+  }
+
+  /** Whether a task for this worker could start. It takes no lock, so idle workers do not get in the others' way. */
+  look(): Promise<{ isWanted: boolean; summary: Summary }> {
+    const { workerKey } = this;
+    return this.read(function* (tx) {
+      const next = workerKey !== undefined && (yield* nextStartable(tx, (task) => fitsWorker(task, workerKey)));
+      return { isWanted: Boolean(next), summary: tx.summary };
+    });
+  }
+
+  async end(): Promise<void> {
+    const { home, queue } = this.site;
+    // A retry or the next task would otherwise wait for someone to call.
+    if (managerWasKilled(home) && countUnfinished((await this.look()).summary.current) > 0) ensureManager(home);
+    await queue.close();
+  }
+
+  readonly #isPassing = (error: unknown): boolean => error instanceof StorageError && existsSync(this.site.home.dir);
+}
+
+/** A number that changes when a task ends. */
+function activityOf({ totals }: Summary): number {
+  return totals.completed + totals.failed + totals.cancelled;
+}

@@ -1,0 +1,82 @@
+import { closeSync, existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { execa } from 'execa';
+import { errorRecord } from '../../common/error-record.ts';
+import { openPrivateFile } from '../../common/files.ts';
+import { environmentFor } from '../../home/environments.ts';
+import { identify } from '../../process/identity.ts';
+import { AttemptProcesses } from '../../process/kill.ts';
+import { attemptVariables, markerOf } from '../../process/marker.ts';
+import { maxAttemptsOf, type StopRequest } from '../../queue/task.ts';
+import { noteCommand } from '../../queue/transitions/claim.ts';
+import { exitOutcome, type Outcome } from '../../work/outcome.ts';
+import type { CommandWork, ShellWork } from '../../work/reference.ts';
+import type { Runner } from './runner.ts';
+
+/** Linux refuses a longer variable. */
+const MAX_PARAMS_VARIABLE_BYTES = 120_000;
+
+export const runCommand: Runner = (shift, { task, params }, outputFile) => {
+  const { cwd } = task.context;
+  const env = { ...environmentFor(shift.site.home, task.context), ...attemptVariables(task) };
+  if (params !== undefined && Buffer.byteLength(params) <= MAX_PARAMS_VARIABLE_BYTES) env.TASKFORK_PARAMS = params;
+  const [program, ...args] = argvOf(task.work as CommandWork | ShellWork, env) as [string, ...string[]];
+
+  const output = openPrivateFile(outputFile, 'a');
+  const stdio = ['ignore', output, output] as unknown as 'ignore';
+  const subprocess = execa(program, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    stdio,
+    detached: true,
+    cleanup: false,
+    reject: false,
+  });
+  closeSync(output);
+
+  const root = subprocess.pid === undefined ? undefined : identify(subprocess.pid);
+  const processes = new AttemptProcesses(root, markerOf(task));
+  const noted =
+    root &&
+    shift.write(function* (tx) {
+      tx.isRoutine = true;
+      yield* noteCommand(tx, task, root);
+    });
+  let stopRequest: StopRequest | undefined;
+  let ended: Promise<void> | undefined;
+
+  const awaitOutcome = async (): Promise<Outcome> => {
+    const { exitCode, signal, code, originalMessage } = await subprocess;
+    await noted;
+    if (!root) return startFailure(program, cwd, code, originalMessage);
+    // What a killed command leaves behind goes with it, and a retry must not meet the last attempt's processes.
+    if (signal || (exitCode !== 0 && task.attempts < maxAttemptsOf(task))) ended ??= processes.end();
+    await ended;
+    return exitOutcome('The command', exitCode, signal);
+  };
+  return {
+    outcome: awaitOutcome(),
+    stop(request): Promise<void> {
+      stopRequest = request;
+      ended ??= processes.end(request.signal, () => (stopRequest as StopRequest).killAt);
+      return ended;
+    },
+  };
+};
+
+function argvOf(work: CommandWork | ShellWork, env: Record<string, string>): string[] {
+  if (work.kind === 'command') return work.argv;
+  const folders = [...(env.PATH?.split(delimiter) ?? []), '/bin'];
+  const bash = folders.map((folder) => join(folder, 'bash')).find((file) => file.startsWith('/') && existsSync(file));
+  return bash ? [bash, '-o', 'pipefail', '-c', '--', work.line] : ['/bin/sh', '-c', '--', work.line];
+}
+
+function startFailure(program: string, cwd: string, code: string | undefined, message: string | undefined): Outcome {
+  const reasons: Record<string, string> = {
+    ENOENT: 'it was not found. Check its name, and the PATH that it was submitted with',
+    EACCES: 'it may not be run. Check that it is an executable file',
+  };
+  const reason = existsSync(`${cwd}/.`) ? (reasons[code ?? ''] ?? message) : `the working directory ${cwd} is gone`;
+  return { error: errorRecord('SpawnError', `The command "${program}" could not be started: ${reason}.`) };
+}
