@@ -5,6 +5,17 @@ import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
 
+const shared = {
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  packages: 'external',
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  logLevel: 'warning',
+};
+
 // Node pays for every file it loads, and each task starts a process, so the sources ship as a few shared chunks.
 await build({
   entryPoints: {
@@ -14,14 +25,10 @@ await build({
     manager: 'src/manager/main.ts',
     scribe: 'src/recording/scribe.ts',
   },
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  packages: 'external',
-  format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
-  logLevel: 'warning',
+  ...shared,
 });
+
+// Apart from the library, whose chunks would otherwise be cut wherever a command needs only a part of one.
+await build({ entryPoints: { cli: 'src/cli/main.ts' }, chunkNames: 'cli-[name]-[hash]', ...shared });
 
 if (process.argv.includes('--types')) execFileSync('node_modules/.bin/tsc', { stdio: 'inherit' });

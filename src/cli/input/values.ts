@@ -1,0 +1,65 @@
+// Parsers for the values of options. Each takes the option's name, for its message, and gives what commander calls.
+import { InvalidInputError, messageOf } from '../../common/errors.ts';
+import { refuse } from '../../common/expect.ts';
+import { requireLazily } from '../../common/require.ts';
+import { parseDate } from './dates.ts';
+
+export type Parser<T> = (text: string) => T;
+
+const DURATION_PART = /\s*(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)\s*/giy;
+
+/** In milliseconds. `undefined` unless the text is nothing but numbers with their units, as in `1h30m`. */
+export function readDuration(text: string): number | undefined {
+  if (text === '0') return 0;
+  const parts = text.match(DURATION_PART) ?? [];
+  if (parts.length === 0 || parts.join('') !== text) return undefined;
+  // By itself the library would skip what it does not understand, and guess at a missing unit.
+  const { default: parse } = requireLazily('parse-duration') as typeof import('parse-duration');
+  const total = parts.reduce((sum, part) => sum + (parse(part) ?? Number.NaN), 0);
+  return Number.isNaN(total) ? undefined : Math.round(total);
+}
+
+export function duration(label: string): Parser<number> {
+  return (text) => readDuration(text) ?? refuse(label, 'a duration with its unit (500ms, 30s, 5m, 2h or 7d)', text);
+}
+
+export function wholeNumber(label: string, minimum = 0): Parser<number> {
+  return (text) =>
+    /^\d{1,15}$/.test(text) && Number(text) >= minimum
+      ? Number(text)
+      : refuse(label, `a whole number from ${minimum} up`, text);
+}
+
+export function json(label: string): Parser<unknown> {
+  return (text) => {
+    try {
+      return JSON.parse(text);
+    } catch (error) {
+      throw new InvalidInputError(
+        `${label} is not JSON: ${messageOf(error)}. In a shell, quote it like this: '{"pages": 40}'`,
+      );
+    }
+  };
+}
+
+/** For an option that takes a comma list, and may be given several times. */
+export function commaList(text: string, earlier: string[] = []): string[] {
+  const items = text.split(',').map((item) => item.trim());
+  return [...earlier, ...items];
+}
+
+/** A timestamp, from a date or a time of day to come. */
+export function futureTime(label: string): Parser<number> {
+  return (text) => parseDate(text, label, { looking: 'ahead' });
+}
+
+/** A timestamp, from a date, a time of day that has passed, or an age such as `7d`. */
+export function pastTime(label: string): Parser<number> {
+  return (text) => {
+    const age = readDuration(text.replace(/ ago$/i, ''));
+    if (age === undefined && /^[\d.]+$/.test(text) && !/\..*\./.test(text)) {
+      refuse(label, 'a date, or an age with its unit (30m, 2h or 7d)', text);
+    }
+    return age === undefined ? parseDate(text, label, { looking: 'back' }) : Math.max(Date.now() - age, 0);
+  };
+}
