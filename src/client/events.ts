@@ -7,8 +7,13 @@ const PAGE = 500;
 const RENEW_AFTER_MS = WATCH_LEASE_MS / 10;
 const RENEW_AFTER_CHANGES = 1000;
 
+export interface Changes extends AsyncIterableIterator<StatusRecord> {
+  /** Resolves once the queue records changes for this reader. */
+  started: Promise<unknown>;
+}
+
 /** A record for each change from now on, whichever process makes it. It ends when the signal fires. */
-export function followChanges(client: Client, signal: AbortSignal | undefined): AsyncIterableIterator<StatusRecord> {
+export function followChanges(client: Client, signal: AbortSignal | undefined): Changes {
   const id = newId();
   const ended = new AbortController();
   const isOver = (): boolean => ended.signal.aborted || Boolean(signal?.aborted);
@@ -53,6 +58,7 @@ export function followChanges(client: Client, signal: AbortSignal | undefined): 
   };
   // A generator's own `return` would wait for the next change, and would skip the clean-up if it had not begun.
   return {
+    started,
     [Symbol.asyncIterator]() {
       return this;
     },

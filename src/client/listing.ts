@@ -2,6 +2,8 @@ import { expectInteger, expectKey, expectOptions, refuse } from '../common/expec
 import { STATUSES, type Status } from '../common/types.ts';
 import { listTasks } from '../queue/listing.ts';
 import { type StatusRecord, statusRecordsOf } from '../queue/status-record.ts';
+import type { StoredTask } from '../queue/task.ts';
+import type { Operation } from '../queue/transaction.ts';
 import type { Client } from './client.ts';
 
 export interface ListOptions {
@@ -24,6 +26,14 @@ export function expectStatuses(given: unknown, allowed: readonly Status[] = STAT
 
 /** Status records, newest first. */
 export function listRecords(client: Client, options: ListOptions): Promise<StatusRecord[]> {
+  const select = selectListed(options);
+  return client.read(function* (tx) {
+    return yield* statusRecordsOf(tx, yield* select(tx));
+  });
+}
+
+/** Checks the options, and gives the operation that finds their tasks. */
+export function selectListed(options: ListOptions): Operation<StoredTask[]> {
   expectOptions(options, ['status', 'group', 'batch', 'name', 'limit', 'before']);
   const { status, limit = 100, before, ...filter } = options;
   for (const [name, value] of Object.entries({ ...filter, before }))
@@ -34,8 +44,8 @@ export function listRecords(client: Client, options: ListOptions): Promise<Statu
     limit: limit === Infinity ? Number.MAX_SAFE_INTEGER : expectInteger(limit, 'The option "limit"', 1),
     newestFirst: true,
   };
-  return client.read(function* (tx) {
+  return function* (tx) {
     const below = before === undefined ? undefined : (yield* tx.existingTask(before)).seq;
-    return yield* statusRecordsOf(tx, yield* listTasks(tx, { ...listing, below }));
-  });
+    return yield* listTasks(tx, { ...listing, below });
+  };
 }

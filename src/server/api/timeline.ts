@@ -1,0 +1,63 @@
+import type { Client } from '../../client/client.ts';
+import { maskPasswords } from '../../common/mask.ts';
+import { isFinal, STATUSES, type Status } from '../../common/types.ts';
+import { listTasks } from '../../queue/listing.ts';
+import type { AttemptRecord, StoredTask } from '../../queue/task.ts';
+import { SPANS, type SpanName } from './spans.ts';
+
+/** One attempt of a task. */
+export interface Run {
+  id: string;
+  name: string;
+  group: string | null;
+  /** How this attempt went, whatever became of the task. */
+  status: Status;
+  startedAt: number;
+  endedAt: number | null;
+}
+
+export interface Timeline {
+  from: number;
+  to: number;
+  /** More ran than can be listed, so `from` is later than the start of the span. */
+  isCut: boolean;
+  /** By their start. */
+  runs: Run[];
+}
+
+const TASKS_PER_STATUS = 400;
+
+/** What ran when, among the newest tasks of each status. */
+export function readTimeline(client: Client, span: SpanName): Promise<Timeline> {
+  const { step, steps } = SPANS[span];
+  return client.read(function* (tx) {
+    const start = tx.now - step * steps;
+    let from = start;
+    const runs: Run[] = [];
+    for (const status of STATUSES) {
+      const tasks = yield* listTasks(tx, { statuses: [status], newestFirst: true, limit: TASKS_PER_STATUS });
+      const hasOlder = isFinal(status) && tx.summary.current[status] > tasks.length;
+      if (hasOlder) from = Math.max(from, tasks.at(-1)?.latest?.startedAt ?? from);
+      runs.push(...tasks.flatMap(runsOf));
+    }
+    const shown = runs.filter(({ endedAt }) => (endedAt ?? tx.now) >= from).sort((a, b) => a.startedAt - b.startedAt);
+    return { from, to: tx.now, isCut: from > start, runs: shown };
+  });
+}
+
+function runsOf({ id, name, group, earlier = [], latest }: StoredTask): Run[] {
+  return (latest ? [...earlier, latest] : []).map((attempt) => ({
+    id,
+    name: maskPasswords(name),
+    group: group ?? null,
+    status: statusOf(attempt),
+    startedAt: attempt.startedAt,
+    endedAt: attempt.endedAt ?? null,
+  }));
+}
+
+function statusOf({ endedAt, error }: AttemptRecord): Status {
+  if (endedAt === undefined) return 'processing';
+  if (!error) return 'completed';
+  return error.name === 'CancelledError' ? 'cancelled' : 'failed';
+}
