@@ -51,5 +51,5 @@ export class Client {
 }
 
 function needsManager(summary: Summary): boolean {
-  return countUnfinished(summary.current) > 0 || summary.uncopied > 0;
+  return countUnfinished(summary.current) > 0 || summary.uncopied > 0 || Boolean(summary.startedFiles);
 }

@@ -3,6 +3,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { unlessMissing } from '../common/errors.ts';
 import { readTextFile, removeFile, replaceFile } from '../common/files.ts';
 import { inheritableEnvironment } from '../process/marker.ts';
+import { readEnvFile } from './env-file.ts';
 import type { Home } from './home.ts';
 
 const FOLDER = 'environments';
@@ -19,10 +20,15 @@ export function saveEnvironment(home: Home, name: string, json: string): void {
 /** The environment for a task: its submitter's where this host has that and otherwise our own, plus its `env` option. */
 export function environmentFor(
   home: Home,
-  { environment, env }: { environment?: string; env?: Record<string, string> },
+  { environment, env, envFile }: { environment?: string; env?: Record<string, string>; envFile?: string },
 ): Record<string, string> {
   const saved = environment === undefined ? undefined : readTextFile(home.path(FOLDER, environment));
-  return { ...(saved === undefined ? inheritableEnvironment() : JSON.parse(saved)), ...env, ...home.variables };
+  return {
+    ...(saved === undefined ? inheritableEnvironment() : JSON.parse(saved)),
+    ...(envFile && readEnvFile(envFile)),
+    ...env,
+    ...home.variables,
+  };
 }
 
 export function removeEnvironment(home: Home, name: string): void {

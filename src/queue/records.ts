@@ -1,5 +1,6 @@
 import type { Status } from '../common/types.ts';
 import type { ProcessId } from '../process/identity.ts';
+import type { Schedule, ScheduleFile } from './schedules.ts';
 import type { StoredTask } from './task.ts';
 
 export type Counts = Record<Status, number>;
@@ -46,6 +47,8 @@ export interface Summary {
   lenders: Lender[];
   watchers: Watcher[];
   lastChange: number;
+  /** Schedule files that managers plan. */
+  startedFiles?: number;
   /** Releases of one environment that its own record does not show yet. */
   released?: { environment: string; count: number };
 }
@@ -107,6 +110,11 @@ export interface Records {
   uncopied: { id: string; copier?: ProcessId };
   /** Keyed by its number. */
   change: StoredTask;
+  /** Keyed by its name. */
+  scheduleFile: ScheduleFile;
+  schedule: Schedule;
+  /** Keyed `time/schedule`: when a manager must look at it. The schedule's key. */
+  scheduleDue: string;
 }
 
 /** Kinds that hold users' JSON, which stays text: large params and results, and the default handler's values. */

@@ -13,6 +13,8 @@ export interface Context {
   environment?: string;
   /** The `env` option. */
   env?: Record<string, string>;
+  /** A .env file that is read when an attempt starts, so that its secrets are stored nowhere else. */
+  envFile?: string;
   cwd: string;
   node: string;
 }

@@ -42,18 +42,26 @@ export function describeExport(value: { name: string; module?: unknown }): Expor
 }
 
 function parseModulePath(text: string): ExportRef {
+  const ref = splitModulePath(text);
+  return exportRef(existingFile(ref.file), ref.export);
+}
+
+/** Reads `path#export`, whether or not the file is there. */
+export function splitModulePath(text: string, dir = ''): ExportRef {
   const hash = text.lastIndexOf('#');
-  const hasExport = hash > 0 && (text.startsWith('file:') || !statSync(text, { throwIfNoEntry: false }));
-  const file = existingFile(toPath(hasExport ? text.slice(0, hash) : text));
-  return exportRef(file, (hasExport && text.slice(hash + 1)) || 'default');
+  const hasExport = hash > 0 && (text.startsWith('file:') || !statSync(resolve(dir, text), { throwIfNoEntry: false }));
+  return {
+    file: toPath(hasExport ? text.slice(0, hash) : text, dir),
+    export: (hasExport && text.slice(hash + 1)) || 'default',
+  };
 }
 
 function exportRef(file: string, name: string): ExportRef {
   return isMainScript(file) ? { file, export: name, isLauncher: true } : { file, export: name };
 }
 
-function toPath(text: string): string {
-  return text.startsWith('file:') ? fileURLToPath(text) : resolve(text);
+function toPath(text: string, dir = ''): string {
+  return text.startsWith('file:') ? fileURLToPath(text) : resolve(dir, text);
 }
 
 function existingFile(path: string): string {

@@ -1,6 +1,7 @@
 import { type ErrorRecord, errorRecord } from '../../common/error-record.ts';
 import { isFinal } from '../../common/types.ts';
 import type { Steps } from '../contract.ts';
+import { noteRunEnded } from '../schedules.ts';
 import { DEFAULT_STOP, type RunningTask, type StoredTask } from '../task.ts';
 import type { Transaction } from '../transaction.ts';
 import { releaseEnvironment } from './environments.ts';
@@ -56,7 +57,10 @@ function* makeFinal(tx: Transaction, task: StoredTask, status: FinalStatus): Ste
   tx.summary.totals[status]++;
   if (isCompleted) tx.summary.totals.executionTime += tx.now - (task.latest?.startedAt ?? tx.now);
   if (isCompleted && task.keepFor !== undefined) yield* moveTo(tx, task, EXPIRY_LINE, tx.now + task.keepFor);
-  if (task.unique !== undefined) tx.put('unique', task.unique, undefined);
+  if (task.unique !== undefined) {
+    tx.put('unique', task.unique, undefined);
+    noteRunEnded(tx, task);
+  }
   yield* releaseEnvironment(tx, task.context, !isCompleted);
 }
 
