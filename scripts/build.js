@@ -21,6 +21,7 @@ await build({
   entryPoints: {
     index: 'src/index.ts',
     testing: 'src/testing/index.ts',
+    server: 'src/server/index.ts',
     worker: 'src/worker/main.ts',
     manager: 'src/manager/main.ts',
     scribe: 'src/recording/scribe.ts',

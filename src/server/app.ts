@@ -1,0 +1,31 @@
+import fastify, { type FastifyInstance } from 'fastify';
+import type { TaskManager } from '../task/task-manager.ts';
+import { apiRoutes, publicRoutes } from './api/index.ts';
+import { requireSecret } from './auth.ts';
+import type { Settings } from './options.ts';
+import { MAX_BODY_BYTES, Refusal, sendError } from './replies.ts';
+import type { Secrets } from './secrets.ts';
+
+/** How long a client may take to send one request. */
+const REQUEST_TIMEOUT_MS = 5 * 60 * 1000;
+
+/** All the routes, each behind the secret that it needs. */
+export function buildApp(manager: TaskManager, { tls }: Settings, secrets: Secrets): FastifyInstance {
+  const app = fastify({
+    https: tls,
+    bodyLimit: MAX_BODY_BYTES,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    frameworkErrors: sendError,
+  });
+  app.setErrorHandler(sendError);
+  app.setNotFoundHandler(({ method, url }) => {
+    throw new Refusal(404, 'route', `There is no route ${method} ${url.split('?')[0]}. Check the method and the path.`);
+  });
+
+  app.register(publicRoutes);
+  app.register(async (admin) => {
+    admin.addHook('onRequest', requireSecret('admin secret', [secrets.adminSecret]));
+    admin.register(apiRoutes, { manager });
+  });
+  return app;
+}
