@@ -22,7 +22,7 @@ export class MemoryHandler extends ByteLogHandler<MemoryHandlerOptions> {
   readonly #store = this.options.store ?? new Map<string, MemoryTask>();
 
   constructor(options: MemoryHandlerOptions = {}) {
-    expectHandlerOptions(options, ['store']);
+    expectHandlerOptions(options, ['store'], new.target !== MemoryHandler);
     super({ ...options, taskId: options.taskId ?? newId() });
   }
 
