@@ -64,3 +64,16 @@ export async function withHandler(
     await handler.close();
   }
 }
+
+const BUILT_IN_HANDLERS_AT_ONCE = 1000;
+
+/** Built-in handlers merge overlapping writes, so they go together. A custom one may not even survive them. */
+export async function forEachWithHandler<Item extends { handler?: HandlerRef }>(
+  items: Item[],
+  visit: (item: Item, index: number) => unknown,
+): Promise<void> {
+  const atOnce = items.some(({ handler }) => isCustom(handler)) ? 1 : BUILT_IN_HANDLERS_AT_ONCE;
+  for (let start = 0; start < items.length; start += atOnce) {
+    await Promise.all(items.slice(start, start + atOnce).map((item, offset) => visit(item, start + offset)));
+  }
+}

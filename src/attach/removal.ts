@@ -3,8 +3,8 @@ import { removeFile } from '../common/files.ts';
 import type { Site } from '../queue/open.ts';
 import type { StoredTask } from '../queue/task.ts';
 import { doom, removeDoomed } from '../queue/transitions/remove.ts';
-import { removeSpool } from '../recording/pump.ts';
-import { withHandler } from './rebuild.ts';
+import { removeSpool } from '../recording/spool.ts';
+import { forEachWithHandler, withHandler } from './rebuild.ts';
 
 /**
  * Removes those of the tasks that are final, with their logs and values, and returns their ids.
@@ -14,7 +14,7 @@ export async function removeTasks(site: Site, ids: string[]): Promise<string[]> 
   const doomed = await site.queue.write((tx) => doom(tx, ids));
   const removed: string[] = [];
   let failure: StorageError | undefined;
-  for (const task of doomed) {
+  await forEachWithHandler(doomed, async (task) => {
     try {
       await removeData(site, task);
       removed.push(task.id);
@@ -22,7 +22,7 @@ export async function removeTasks(site: Site, ids: string[]): Promise<string[]> 
       const message = `Task ${task.id} was not cleaned, because its handler failed: ${messageOf(cause)}`;
       failure ??= new StorageError(message, { cause });
     }
-  }
+  });
   await site.queue.write((tx) => removeDoomed(tx, removed));
   if (failure) throw failure;
   return removed;

@@ -1,5 +1,5 @@
 import { type Lifecycle, lifecycleOf } from '../attach/lifecycle.ts';
-import { isCustom, withHandler } from '../attach/rebuild.ts';
+import { forEachWithHandler, withHandler } from '../attach/rebuild.ts';
 import { InvalidInputError } from '../common/errors.ts';
 import { newId } from '../common/ids.ts';
 import type { Handler } from '../handler/handler.ts';
@@ -123,22 +123,14 @@ export function locate({ context, onFailure }: TaskSpec, host: string, environme
   if (onFailure) locate(onFailure, host, environment);
 }
 
-const BUILT_IN_HANDLERS_AT_ONCE = 1000;
-
 async function forHandlers(
   home: Home,
   specs: TaskSpec[],
   ids: (string | undefined)[],
   use: (handler: Handler) => unknown,
 ): Promise<void> {
-  // Built-in handlers merge overlapping writes. A custom one may not even survive them.
-  const atOnce = specs.some(({ handler }) => isCustom(handler)) ? 1 : BUILT_IN_HANDLERS_AT_ONCE;
-  for (let start = 0; start < specs.length; start += atOnce) {
-    await Promise.all(
-      specs.slice(start, start + atOnce).map(({ handler }, offset) => {
-        const id = ids[start + offset];
-        return handler && id && withHandler(home, handler, id, use);
-      }),
-    );
-  }
+  await forEachWithHandler(specs, ({ handler }, index) => {
+    const id = ids[index];
+    return handler && id && withHandler(home, handler, id, use);
+  });
 }

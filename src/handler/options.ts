@@ -2,8 +2,8 @@ import { expectOptions } from '../common/expect.ts';
 import type { HandlerOptions } from './handler.ts';
 import { expectTaskId } from './paths.ts';
 
-/** Refuses unknown options and an unusable `taskId`. */
-export function expectHandlerOptions(options: HandlerOptions, known: readonly string[]): void {
-  expectOptions(options, [...known, 'taskId'], 'handler option');
+/** Refuses an unusable `taskId`, and unknown options unless they are a subclass's own. */
+export function expectHandlerOptions(options: HandlerOptions, known: readonly string[], isSubclass: boolean): void {
+  expectOptions(options, isSubclass ? Object.keys(options ?? {}) : [...known, 'taskId'], 'handler option');
   if (options.taskId !== undefined) expectTaskId(options.taskId);
 }

@@ -11,10 +11,11 @@ type Change = (data: Values) => void;
 
 const LOCK_NAME = '.taskfork.lock';
 const LOCK_PATIENCE_MS = 60_000;
+const EXIT_PATIENCE_MS = 1000;
 const MAX_RETRY_MS = 8;
 
 /** The changes that wait for each file's next rewrite, from every handler in this process. */
-const batches = new Map<string, { changes: Change[]; written: Promise<void> }>();
+const batches = new Map<string, { file: SharedJson; changes: Change[]; written: Promise<void> }>();
 
 /** A lowdb file that many processes change. Each rewrite reads it anew under a lock, so no change is lost. */
 export class SharedJson {
@@ -37,7 +38,8 @@ export class SharedJson {
     let batch = batches.get(this.#path);
     if (!batch) {
       const changes: Change[] = [];
-      batch = { changes, written: this.#writeSoon(changes) };
+      if (batches.size === 0) process.on('exit', SharedJson.#writeAllNow);
+      batch = { file: this, changes, written: this.#writeSoon(changes) };
       batches.set(this.#path, batch);
     }
     batch.changes.push(change);
@@ -55,9 +57,9 @@ export class SharedJson {
   }
 
   async #writeSoon(changes: Change[]): Promise<void> {
-    await new Promise(setImmediate);
     const deadline = performance.now() + LOCK_PATIENCE_MS;
     try {
+      await new Promise(setImmediate);
       for (let tries = 1; !this.#tryWrite(changes); tries++) {
         if (performance.now() > deadline) throw new Error(`a stopped process seems to hold ${LOCK_NAME} beside it`);
         await sleep(Math.random() * Math.min(tries, MAX_RETRY_MS));
@@ -67,6 +69,19 @@ export class SharedJson {
       throw new StorageError(`Cannot write ${this.#path}: ${messageOf(cause)}.`, { cause });
     } finally {
       batches.delete(this.#path);
+      if (batches.size === 0) process.off('exit', SharedJson.#writeAllNow);
+    }
+  }
+
+  /** So that `process.exit()` straight after a write that was not awaited loses nothing. */
+  static #writeAllNow(): void {
+    const deadline = performance.now() + EXIT_PATIENCE_MS;
+    for (const { file, changes } of batches.values()) {
+      try {
+        while (!file.#tryWrite(changes) && performance.now() < deadline);
+      } catch (error) {
+        process.stderr.write(`taskfork: values were lost at exit: ${messageOf(error)}\n`);
+      }
     }
   }
 

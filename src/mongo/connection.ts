@@ -36,6 +36,8 @@ export class MongoConnection {
   #lingering: NodeJS.Timeout | undefined;
   /** Time spent waiting, counted in ticks: a task that blocks its event loop must not take the server for down. */
   #waitedMs = 0;
+  /** An outage has outlasted one call's patience, so it is not waited out again by each call that follows. */
+  #seemsDown = false;
 
   static to(url: string): MongoConnection {
     const connection = MongoConnection.#byUrl.get(url) ?? new MongoConnection(url);
@@ -57,7 +59,7 @@ export class MongoConnection {
 
   /** Runs an operation that is safe to repeat, and repeats it through an outage for as long as the patience lasts. */
   runRepeatable<T>(operation: Operation<T>, patienceMs = DEFAULT_PATIENCE_MS): Promise<T> {
-    return this.#hold(() => this.#persist(operation, patienceMs));
+    return this.#hold(() => this.#persist(operation, this.#seemsDown ? DEFAULT_PATIENCE_MS : patienceMs));
   }
 
   /** Disconnects, unless a new call is under way by the time that the pending ones have ended. */
@@ -102,10 +104,15 @@ export class MongoConnection {
       let client: MongoClient | undefined;
       try {
         client = await link.client;
-        return await link.background.run(operation.bind(null, client.db(databaseOf(this.#url)), client));
+        const answer = await link.background.run(operation.bind(null, client.db(databaseOf(this.#url)), client));
+        this.#seemsDown = false;
+        return answer;
       } catch (error) {
         if (client && !(error instanceof driver().MongoError)) throw error;
-        if (!isOutage(error) || this.#waitedMs >= deadline) throw storageErrorFor(this.#url, error);
+        if (!isOutage(error) || this.#waitedMs >= deadline) {
+          this.#seemsDown ||= isOutage(error) && patienceMs > DEFAULT_PATIENCE_MS;
+          throw storageErrorFor(this.#url, error);
+        }
         await sleep(TICK_MS);
       }
     }

@@ -1,65 +1,24 @@
-import { closeSync, constants, writeSync } from 'node:fs';
-import { openPrivateFile, readFileRange, readTextFile, removeFile } from '../common/files.ts';
-import type { Awaitable } from '../common/types.ts';
-import { characterBoundary } from '../handler/read-log.ts';
+import type { Handler } from '../handler/handler.ts';
+import { byteLogOf } from '../handler/read-log.ts';
 import type { Home } from '../home/home.ts';
+import { divertPrinting } from './divert.ts';
 import { persistWithHandler } from './persist.ts';
+import { byteSink, lineSink, type Sink } from './sinks.ts';
+import { Spool } from './spool.ts';
 
-/** Where a pump delivers: raw bytes for a built-in handler, and lines for a custom one. */
-export type LogSink = { bytes(bytes: Buffer): Awaitable<unknown> } | { line(line: string): Awaitable<unknown> };
-
-/** A longer line is delivered in pieces, so that memory stays flat. */
-const PIECE_BYTES = 1024 * 1024;
-const NEWLINE = 0x0a;
-
-export const spoolFileOf = (home: Home, id: string): string => home.path('spools', `${id}.log`);
-
-export function removeSpool(home: Home, id: string): void {
-  // The offset goes first: left alone, it would make the next spool's start look delivered.
-  removeFile(`${spoolFileOf(home, id)}.offset`);
-  removeFile(spoolFileOf(home, id));
-}
-
-/**
- * Carries a task's output to a handler that is not a plain file. The output lands in a local file first, and the pump
- * notes how far it has got, so another process can deliver the rest if this one is killed.
- */
+/** Carries a task's output from its spool to a handler whose log is not a plain file. */
 export class LogPump {
-  readonly spoolFile: string;
-  readonly #sink: LogSink;
-  readonly #offsetDescriptor: number;
-  #offset: number;
-  #isClosed = false;
+  readonly #spool: Spool;
+  readonly #sink: Sink;
 
-  constructor(spoolFile: string, sink: LogSink) {
-    this.spoolFile = spoolFile;
-    this.#sink = sink;
-    this.#offset = Number(readTextFile(`${spoolFile}.offset`) ?? 0);
-    this.#offsetDescriptor = openPrivateFile(`${spoolFile}.offset`, constants.O_WRONLY | constants.O_CREAT);
+  constructor(home: Home, spoolFile: string, handler: Handler) {
+    this.#spool = new Spool(spoolFile);
+    this.#sink = sinkOf(home, handler);
   }
 
-  /** Delivers one piece, and says whether there was one. Until `isLast`, a line without its end is held back. */
+  /** Delivers one piece, and says whether there was one. */
   async deliverPiece(isLast = false): Promise<boolean> {
-    const piece = readFileRange(this.spoolFile, this.#offset, PIECE_BYTES);
-    if (piece.length === 0 || this.#isClosed) return false;
-    if ('bytes' in this.#sink) {
-      await this.#sink.bytes(piece);
-      this.#advance(piece.length);
-      return true;
-    }
-
-    let start = 0;
-    for (let end = piece.indexOf(NEWLINE); end >= 0 && !this.#isClosed; end = piece.indexOf(NEWLINE, start)) {
-      await this.#sink.line(piece.toString('utf8', start, end));
-      this.#advance(end + 1 - start);
-      start = end + 1;
-    }
-    const isFull = piece.length === PIECE_BYTES;
-    if (start > 0 || !(isFull || isLast)) return start > 0;
-    const end = isFull ? characterBoundary(piece, piece.length) : piece.length;
-    await this.#sink.line(piece.toString('utf8', 0, end));
-    this.#advance(end);
-    return true;
+    return this.#spool.undeliveredSize() > 0 && this.#sink(this.#spool, isLast);
   }
 
   /**
@@ -67,25 +26,29 @@ export class LogPump {
    * the answer is a warning.
    */
   async finish(inTurn: <T>(call: () => Promise<T>) => Promise<T>): Promise<string | undefined> {
+    const spool = this.#spool;
+    // A process that the task left behind may print for ever, and the task must still end.
+    const end = spool.offset + spool.undeliveredSize();
     let problem: string | undefined;
-    for (let isDone = false; !isDone; ) {
-      const offset = this.#offset;
+    while (spool.offset < end) {
+      const { offset } = spool;
+      let isEmpty = false;
       problem = await persistWithHandler(async () => {
-        isDone = !(await inTurn(() => this.deliverPiece(true)));
+        isEmpty = !(await inTurn(() => this.deliverPiece(true)));
       });
       // A handler that is slow but getting on is not down.
-      if (problem !== undefined && this.#offset === offset) break;
+      if (spool.offset > offset) problem = undefined;
+      if (problem !== undefined || isEmpty) break;
     }
-    this.#isClosed = true;
-    closeSync(this.#offsetDescriptor);
-    return (
-      problem && `The handler could not store the whole log (${problem}). The output is kept in ${this.spoolFile}.`
-    );
+    spool.close();
+    return problem && `The handler could not store the whole log (${problem}). The output is kept in ${spool.file}.`;
   }
+}
 
-  #advance(length: number): void {
-    if (this.#isClosed) return;
-    this.#offset += length;
-    writeSync(this.#offsetDescriptor, String(this.#offset), 0);
-  }
+function sinkOf(home: Home, handler: Handler): Sink {
+  const byteLog = byteLogOf(handler, 'writeLog');
+  if (byteLog) return byteSink(byteLog);
+  const sink = lineSink(handler.writeLog.bind(handler));
+  // A writeLog that prints would otherwise be handed its own output, without end.
+  return (spool, isLast) => divertPrinting(home.ownLog, () => sink(spool, isLast));
 }

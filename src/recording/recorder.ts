@@ -1,7 +1,7 @@
 import { withLogChunks } from '../attach/adapt.ts';
 import { DefaultHandler } from '../attach/default-handler.ts';
 import { lifecycleOf } from '../attach/lifecycle.ts';
-import { rebuildHandler } from '../attach/rebuild.ts';
+import { isCustom, rebuildHandler } from '../attach/rebuild.ts';
 import type { Handler, TaskHandler } from '../handler/handler.ts';
 import { byteLogOf } from '../handler/read-log.ts';
 import type { Steps } from '../queue/contract.ts';
@@ -11,7 +11,8 @@ import type { StoredTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { markCopied } from '../queue/transitions/values.ts';
 import { persistWithHandler } from './persist.ts';
-import { LogPump, type LogSink, removeSpool, spoolFileOf } from './pump.ts';
+import { LogPump } from './pump.ts';
+import { removeSpool, spoolFileOf } from './spool.ts';
 
 const PUMP_INTERVAL_MS = 25;
 const PUMP_PAUSE_AFTER_ERROR_MS = 500;
@@ -33,7 +34,7 @@ export class Recorder {
     this.#task = task;
     this.handler = withLogChunks(handler);
     this.outputFile = logFile ?? spoolFileOf(site.home, task.id);
-    if (logFile === undefined && pumps) this.#pump = new LogPump(this.outputFile, sinkOf(handler));
+    if (logFile === undefined && pumps) this.#pump = new LogPump(site.home, this.outputFile, handler);
   }
 
   /** Only one process at a time may pump a task's log: its worker, or after that one's death whoever ends the attempt. */
@@ -69,6 +70,15 @@ export class Recorder {
     this.#lastTurn = turn;
     // A promise of its own, so that a failure which the caller ignores is still an unhandled rejection.
     return answer.then((value) => value);
+  };
+
+  /** The same for a write, except that a built-in handler gets it at once: it keeps the order, and merges writes. */
+  readonly write = <T>(call: () => T): T | Promise<Awaited<T>> => {
+    if (isCustom(this.#task.handler)) return this.inTurn(call);
+    const answer = Promise.resolve(call());
+    // It may fail before its turn comes, and the caller hears of it then.
+    answer.catch(() => undefined);
+    return this.inTurn(() => answer) as Promise<Awaited<T>>;
   };
 
   /** Pending while a call on the handler is. */
@@ -134,9 +144,4 @@ export class Recorder {
 function* readStatus(tx: Transaction, id: string): Steps<{ task: StoredTask; record: StatusRecord } | undefined> {
   const task = yield* tx.task(id);
   return task && !task.doomed ? { task, record: yield* statusRecordOf(tx, task) } : undefined;
-}
-
-function sinkOf(handler: Handler): LogSink {
-  const byteLog = byteLogOf(handler, 'writeLog');
-  return byteLog ? { bytes: (bytes) => byteLog.appendBytes(bytes) } : { line: handler.writeLog.bind(handler) };
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { after, before, describe } from 'node:test';
 import { FileHandler, JsonHandler, MongoHandler } from 'taskfork';
 import { skipWithoutMongo, startMongod } from '../support/mongod.js';
+import { FlatFileHandler } from './flat-file-handler.js';
 
 const root = mkdtempSync(join(tmpdir(), 'taskfork-handlers-'));
 process.once('exit', () => rmSync(root, { recursive: true, force: true }));
@@ -31,4 +32,18 @@ export function describeEachHandler(defineTests) {
     after(() => server.close());
     defineTests(storeOf(MongoHandler, () => ({ url: server.url })));
   });
+}
+
+/** Also with no handler, and with a custom one. `handler()` gives the value for a task's `handler` option. */
+export function describeEachChoice(defineTests) {
+  describeEachHandler(({ create }) => defineTests({ handler: () => create() }));
+  describe('the default handler', () => defineTests({ handler: () => undefined }));
+  const dir = newFolder();
+  describe('a custom handler', () => defineTests({ handler: () => new FlatFileHandler({ dir }), isCustom: true }));
+}
+
+export async function tailOf(handler, offset) {
+  let log = '';
+  for await (const text of handler.tail(offset)) log += text;
+  return log;
 }

@@ -46,7 +46,7 @@ export function handlerForWork({ recorder, verdict, progress, stopSignal, isOver
     return inTurn(() => handler[method](value));
   };
   return intercept(handler, {
-    ...wrapMethods(handler, ['set', 'setValues'], inTurn),
+    ...wrapMethods(handler, ['set', 'setValues'], recorder.write),
     ...wrapMethods(handler, ['get', 'getPercent'], (call) => {
       progress.flush();
       return inTurn(call);
