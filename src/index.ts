@@ -27,4 +27,4 @@ export type { Middleware } from './task/middleware.ts';
 export type { BatchItem, RetryOptions, TaskDraft, TaskOptions } from './task/options.ts';
 export { Task } from './task/task.ts';
 export { type TaskId, TaskManager } from './task/task-manager.ts';
-export type { HttpRequest, Work, WorkClass, WorkFunction, WorkInstance } from './work/types.ts';
+export type { HttpRequest, HttpResult, Work, WorkClass, WorkFunction, WorkInstance } from './work/types.ts';

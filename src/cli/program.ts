@@ -43,5 +43,6 @@ export async function runProgram(args: string[]): Promise<void> {
 
   const isBare = operands.length === 0 && !unknown.includes('--help') && !unknown.includes('-h');
   const completed = operands[0] === 'help' ? [...operands.slice(1), '--help'] : isBare ? ['list', ...args] : args;
-  await program.parseAsync(completed, { from: 'user' });
+  const respelled = (await COMMANDS[operands[0] ?? '']?.load?.())?.respell?.(completed, program);
+  await program.parseAsync(respelled ?? completed, { from: 'user' });
 }

@@ -1,7 +1,7 @@
 import { InvalidInputError } from './errors.ts';
 
 const MAX_JSON_BYTES = 8 * 1024 * 1024;
-const MAX_DEPTH = 1000;
+export const MAX_DEPTH = 1000;
 
 interface Damage {
   path: (string | number)[];
@@ -16,7 +16,10 @@ export function encodeJson(value: unknown, label: string): string {
   const damage = value === undefined ? undefined : findDamage(value, []);
   if (damage) throw new InvalidInputError(`${label}${formatPath(damage.path)} ${damage.problem}.`);
 
-  const text = JSON.stringify(value) ?? 'null';
+  return expectJsonSize(JSON.stringify(value) ?? 'null', label);
+}
+
+export function expectJsonSize(text: string, label: string): string {
   // A UTF-16 unit is at most three bytes, so most texts need no counting.
   if (text.length * 3 > MAX_JSON_BYTES && Buffer.byteLength(text) > MAX_JSON_BYTES) {
     throw new InvalidInputError(`${label} is over the limit of 8 MiB. Write the data to a file and pass its path.`);

@@ -1,7 +1,9 @@
 import { messageOf } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
+import { logFailedAttempt } from '../delivery/failure-log.ts';
 import { thisProcess } from '../process/identity.ts';
 import type { Site } from '../queue/open.ts';
+import { isAttempt } from '../queue/task.ts';
 import { finishDead } from '../queue/transitions/finish.ts';
 import { markCopied } from '../queue/transitions/values.ts';
 import type { Outcome } from '../work/outcome.ts';
@@ -26,6 +28,11 @@ export async function transcribe(site: Site, transcript: Transcript): Promise<vo
     return giveUpOn(site, transcript, messageOf(error));
   }
   if (dead) {
+    if (task.work.kind === 'http' && isAttempt(task, { id, claims: dead.claims })) {
+      const { stop } = task.claim;
+      const problem = stop ?? dead.outcome.error;
+      if (problem && stop?.reason !== 'cancel') logFailedAttempt(site.home, task, recorder.outputFile, problem.message);
+    }
     const outcome = { ...dead.outcome, warning: await recorder.finishLog() };
     await site.queue.write((tx) => finishDead(tx, { id, claims: dead.claims }, outcome, thisProcess()));
   }

@@ -5,12 +5,13 @@ import { requireSecret } from './auth.ts';
 import type { Settings } from './options.ts';
 import { MAX_BODY_BYTES, Refusal, sendError } from './replies.ts';
 import type { Secrets } from './secrets.ts';
+import { taskqRoutes } from './taskq/routes.ts';
 
 /** How long a client may take to send one request. */
 const REQUEST_TIMEOUT_MS = 5 * 60 * 1000;
 
 /** All the routes, each behind the secret that it needs. */
-export function buildApp(manager: TaskManager, { tls }: Settings, secrets: Secrets): FastifyInstance {
+export function buildApp(manager: TaskManager, { tls, defaults }: Settings, secrets: Secrets): FastifyInstance {
   const app = fastify({
     https: tls,
     bodyLimit: MAX_BODY_BYTES,
@@ -23,6 +24,10 @@ export function buildApp(manager: TaskManager, { tls }: Settings, secrets: Secre
   });
 
   app.register(publicRoutes);
+  app.register(async (taskq) => {
+    taskq.addHook('onRequest', requireSecret('secret', [secrets.secret, secrets.adminSecret]));
+    taskq.register(taskqRoutes, { manager, defaults });
+  });
   app.register(async (admin) => {
     admin.addHook('onRequest', requireSecret('admin secret', [secrets.adminSecret]));
     admin.register(apiRoutes, { manager });

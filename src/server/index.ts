@@ -3,6 +3,7 @@ import { buildApp } from './app.ts';
 import { listen } from './listener.ts';
 import { checkServeOptions, type ServeOptions } from './options.ts';
 import { type Secrets, secretsOf } from './secrets.ts';
+import { clearChannels } from './taskq/removing.ts';
 
 export type { ServeOptions };
 
@@ -26,12 +27,19 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
   // Any look at the queue starts a manager if there is work for one, so stored tasks go on with no request to prompt it.
   const wakeManager = (): Promise<unknown> => manager.getMetrics();
 
-  const listener = await wakeManager()
-    .then(() => listen(buildApp(manager, settings, secrets), settings.address))
-    .catch(async (error) => {
-      await manager.close();
-      throw error;
-    });
+  const app = buildApp(manager, settings, secrets);
+  let prepared: Promise<unknown> | undefined;
+  // Clearing waits for the port, so that a server which can't start clears nothing, and requests wait for the clearing.
+  if (settings.clear) app.addHook('onRequest', async () => void (await prepared));
+  const listener = await listen(app, settings.address);
+  const stop = (): Promise<void> => listener.close().finally(() => manager.close());
+  try {
+    prepared = settings.clear ? clearChannels(manager.client) : wakeManager();
+    await prepared;
+  } catch (error) {
+    await stop().catch(() => undefined);
+    throw error;
+  }
   const watch = setInterval(() => wakeManager().catch(() => undefined), WATCH_MANAGER_EVERY_MS);
 
   const url = `${settings.tls ? 'https' : 'http'}://${settings.address.host || 'localhost'}:${listener.port}`;
@@ -43,7 +51,7 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
     ...secrets,
     close(): Promise<void> {
       clearInterval(watch);
-      closed ??= listener.close().finally(() => manager.close());
+      closed ??= stop();
       return closed;
     },
   };

@@ -1,13 +1,15 @@
 // Checks the forms of work that run no JavaScript of the user's.
+import { InvalidInputError } from '../common/errors.ts';
 import { expectOptions, refuse } from '../common/expect.ts';
 import { isPlainObject } from '../common/json.ts';
-import { maskPasswords } from '../common/mask.ts';
 import type { CommandWork, HttpWork, ShellWork } from './reference.ts';
 import type { HttpRequest } from './types.ts';
 
 const HTTP_METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'];
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
+/** For the URL, and for the headers. Servers take far less. */
+const MAX_HEAD_LENGTH = 64 * 1024;
 
 const isArgument = (value: unknown): value is string => typeof value === 'string' && !value.includes('\0');
 
@@ -28,29 +30,46 @@ export function shellWork(line: string): ShellWork {
 
 export function httpWork(request: HttpRequest): HttpWork & { data?: unknown } {
   expectOptions(request, ['url', 'method', 'headers', 'data'], 'request field');
-  const { method = 'POST', headers = {}, data } = request;
-  if (typeof method !== 'string' || !HTTP_METHODS.includes(method.toUpperCase())) {
-    refuse('The method', `one of ${HTTP_METHODS.join(', ')}`, method);
-  }
-  if (!isPlainObject(headers)) refuse('The headers', 'an object of names and values', typeof headers);
-  for (const [name, value] of Object.entries(headers)) {
-    if (!HEADER_NAME.test(name)) refuse('A header’s name', 'letters, digits and hyphens', name);
-    // The value may be a secret, so it stays out of the message.
-    if (typeof value !== 'string' || !HEADER_VALUE.test(value)) {
-      refuse(`The header "${name}"`, 'one line of Latin-1 text', typeof value === 'string' ? 'other text' : value);
-    }
-  }
   return {
     kind: 'http',
     url: expectHttpUrl(request.url, 'The url'),
-    method: method.toUpperCase(),
-    headers: { ...headers },
-    data,
+    method: expectMethod(request.method ?? 'POST', 'The method'),
+    headers: expectHeaders(request.headers ?? {}, 'The headers'),
+    data: request.data,
   };
 }
 
 export function expectHttpUrl(value: unknown, label: string): string {
-  const text = value instanceof URL ? value.href : value;
-  if (typeof text === 'string' && /^https?:\/\//i.test(text) && URL.canParse(text)) return text;
-  return refuse(label, 'an http:// or https:// URL', typeof text === 'string' ? maskPasswords(text) : text);
+  const text = value instanceof URL ? value.href : typeof value === 'string' ? value.trim() : undefined;
+  if (text === undefined) return refuse(label, 'an http:// or https:// URL', value);
+  if (text.length > MAX_HEAD_LENGTH) throw new InvalidInputError(`${label} is over 64 KiB. Send the rest as data.`);
+  const url = /^https?:\/\/\P{Cc}+$/iu.test(text) ? URL.parse(text) : null;
+  // A password is masked by the form of the text around it, so it is stored in the standard form.
+  if (url) return url.password ? url.href : text;
+  // Where a password ends is not known in text that is no URL, and a query can hold a secret too.
+  const shown = text.replace(/(^\w+:\/\/)?.*@/s, '$1***@').replace(/\?.*/s, '?…');
+  return refuse(label, 'an http:// or https:// URL', shown);
+}
+
+export function expectMethod(value: unknown, label: string): string {
+  const method = typeof value === 'string' ? value.toUpperCase() : '';
+  return HTTP_METHODS.includes(method) ? method : refuse(label, `one of ${HTTP_METHODS.join(', ')}`, value);
+}
+
+/** Values may be secrets, so they stay out of the messages. */
+export function expectHeaders(headers: unknown, label: string): Record<string, string> {
+  const fail = (problem: string): never => {
+    throw new InvalidInputError(`${label} ${problem}.`);
+  };
+  if (!isPlainObject(headers)) return fail('must be an object of names and values');
+  let length = 0;
+  for (const [name, value] of Object.entries(headers)) {
+    length += name.length + (typeof value === 'string' ? value.length : 0);
+    if (length > MAX_HEAD_LENGTH) fail('are over 64 KiB. Send the rest as data');
+    const shown = (): string => JSON.stringify(name.replace(/:.+/s, ':…'));
+    if (!HEADER_NAME.test(name)) fail(`have the name ${shown()}. Use letters, digits and hyphens, with no line break`);
+    if (typeof value !== 'string') fail(`must have a string as the value of ${shown()}`);
+    else if (!HEADER_VALUE.test(value)) fail(`must have Latin-1 text with no line break as the value of ${shown()}`);
+  }
+  return { ...headers } as Record<string, string>;
 }

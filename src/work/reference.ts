@@ -35,6 +35,29 @@ export interface HttpWork {
   url: string;
   method: string;
   headers: Record<string, string>;
+  served?: Served;
+}
+
+/** What a request that came through `serve` carries, so that its worker does not need the server. */
+export interface Served {
+  /** Absent for the home's own. */
+  errorLog?: string;
+  /** When it was first due. */
+  startAt?: number;
+  /** Makes it a failure callback: the options of the task that it reports on. */
+  failedOptions?: TaskqOptions;
+}
+
+/** As TaskQ spells them, with times in seconds. */
+export interface TaskqOptions {
+  Method: string;
+  repeat: number;
+  Every: number;
+  StartAt: number;
+  timeout: number;
+  retry: number;
+  retry_delay: number;
+  failure_callback: string;
 }
 
 export type ScriptWork = ModuleWork | FunctionWork;

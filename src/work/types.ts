@@ -32,6 +32,13 @@ export interface HttpRequest {
   data?: unknown;
 }
 
+/** The result of an HTTP task that got an answer, whether or not that was a success. */
+export interface HttpResult {
+  status: number;
+  /** Its first 64 KiB. */
+  body: string;
+}
+
 /** What `Task.command`, `Task.shell` and `Task.http` return. */
 export type ExternalWork = CommandWork | ShellWork | (HttpWork & { data?: unknown });
 

@@ -11,6 +11,11 @@ export function* setConcurrency(tx: Transaction, slots: number | null, group?: s
   yield* configure(tx, group, { concurrency: slots ?? undefined });
 }
 
+/** Gives a group slots of its own, unless it has some. */
+export function* setDefaultConcurrency(tx: Transaction, slots: number | null, group: string): Steps {
+  if ((yield* tx.get('group', group))?.concurrency === undefined) yield* setConcurrency(tx, slots, group);
+}
+
 export function* setPaused(tx: Transaction, paused: boolean, group?: string): Steps {
   yield* configure(tx, group, { paused });
 }

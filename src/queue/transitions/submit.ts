@@ -8,7 +8,7 @@ import { conclude, dependencyError } from './conclude.ts';
 import { holdEnvironment } from './environments.ts';
 import { isReady } from './lines.ts';
 import { count, markUncopied, place } from './place.ts';
-import { setConcurrency } from './settings.ts';
+import { setConcurrency, setDefaultConcurrency } from './settings.ts';
 
 /** Tasks that are stored together or not at all. */
 export interface Submission {
@@ -17,8 +17,8 @@ export interface Submission {
   ids: string[];
   /** One task's failure cancels the others. */
   failTogether?: boolean;
-  /** A limit to store with the tasks. `null` lifts it. */
-  limit?: { group: string; concurrency: number | null };
+  /** A limit to store with the tasks. `null` lifts it, and a default gives way to one that is set already. */
+  limit?: { group: string; concurrency: number | null; isDefault?: boolean };
   /** A worker that has been started for the one task, and gets it if it can start now. */
   claimant?: Claimant;
 }
@@ -35,7 +35,7 @@ export function* submit(tx: Transaction, submission: Submission): Steps<Receipt>
     const missing = after ? (yield* tx.tasks(after)).indexOf(undefined) : -1;
     if (missing >= 0) return { unknownDependency: after?.[missing] as string, index };
   }
-  if (limit) yield* setConcurrency(tx, limit.concurrency, limit.group);
+  if (limit) yield* (limit.isDefault ? setDefaultConcurrency : setConcurrency)(tx, limit.concurrency, limit.group);
 
   const ids: string[] = [];
   const added: StoredTask[] = [];

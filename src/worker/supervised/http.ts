@@ -1,20 +1,40 @@
-import { request } from 'undici';
-import { errorRecord } from '../../common/error-record.ts';
-import { failure, type Outcome } from '../../work/outcome.ts';
+import { Exchange } from '../../delivery/exchange.ts';
+import { logFailedAttempt } from '../../delivery/failure-log.ts';
+import { firstHop } from '../../delivery/outgoing.ts';
+import { LAST_FAILURE_KEY, taskqRecordOf, taskqResponseOf } from '../../delivery/taskq-record.ts';
+import type { StopRequest } from '../../queue/task.ts';
+import { setValues } from '../../queue/transitions/values.ts';
+import type { Outcome } from '../../work/outcome.ts';
 import type { HttpWork } from '../../work/reference.ts';
 import type { Runner } from './runner.ts';
 
-export const runHttp: Runner = (_shift, { task, params }) => {
-  const { url, method, headers } = task.work as HttpWork;
-  const controller = new AbortController();
-  const deliver = async (): Promise<Outcome> => {
-    const body = method === 'HEAD' ? undefined : params;
-    const typed = body === undefined ? headers : { 'content-type': 'application/json', ...headers };
-    const response = await request(url, { method, headers: typed, body, signal: controller.signal });
-    await response.body.dump();
-    const status = response.statusCode;
-    if (status >= 200 && status < 300) return { result: JSON.stringify({ status }) };
-    return { error: errorRecord('HttpError', `The server answered ${status}.`) };
+export const runHttp: Runner = (shift, { task, params }, outputFile) => {
+  const work = task.work as HttpWork;
+  const idempotencyKey = `${task.id}-${(task.occurrences ?? 0) + 1}`;
+  const exchange = new Exchange(firstHop(work, bodyOf(work, params), idempotencyKey));
+  let stopRequest: StopRequest | undefined;
+
+  const noteFailure = async (outcome: Outcome): Promise<Outcome> => {
+    if (!outcome.error || stopRequest?.reason === 'cancel') return outcome;
+    const { message } = stopRequest ?? outcome.error;
+    logFailedAttempt(shift.site.home, task, outputFile, message);
+    if (work.served && task.repeat) {
+      const response = JSON.stringify(taskqResponseOf(JSON.parse(outcome.result ?? 'null'), message));
+      await shift.write((tx) => setValues(tx, task.id, [[LAST_FAILURE_KEY, response]]));
+    }
+    return outcome;
   };
-  return { outcome: deliver().catch(failure), stop: () => controller.abort() };
+  return {
+    outcome: exchange.outcome.then(noteFailure),
+    stop(request): void {
+      stopRequest = request;
+      exchange.abandon();
+    },
+  };
 };
+
+// Like any `onFailure`, a failure callback has the status record as its params. TaskQ clients expect their own shape.
+function bodyOf({ served }: HttpWork, params: string | undefined): string | undefined {
+  if (!served?.failedOptions) return params;
+  return JSON.stringify(taskqRecordOf(JSON.parse(params as string), served.failedOptions));
+}
