@@ -1,0 +1,1 @@
+export default () => Number(process.hrtime.bigint()) / 1e6;
