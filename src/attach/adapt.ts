@@ -36,27 +36,23 @@ export function withLogChunks(handler: Handler): TaskHandler {
   return handler as TaskHandler;
 }
 
+/** For each method, what runs in its place. `call` runs the handler's own, with the caller's arguments. */
+export type Interceptors<State> = {
+  [Name in keyof TaskHandler]?: (state: State, call: () => Untyped, args: unknown[]) => unknown;
+};
+
 /**
- * The handler with some methods replaced. The handler's own code still calls its own methods, so a replacement can
+ * The handler with some methods intercepted. The handler's own code still calls its own methods, so an interceptor can
  * make callers wait their turn without the handler waiting for itself.
  */
-export function intercept(handler: TaskHandler, replacements: Partial<TaskHandler>): TaskHandler {
+export function intercept<State>(handler: TaskHandler, interceptors: Interceptors<State>, state: State): TaskHandler {
   return new Proxy(handler, {
     get(target, key): unknown {
-      if (Object.hasOwn(replacements, key)) return replacements[key as keyof TaskHandler];
       const value = Reflect.get(target, key);
-      return typeof value === 'function' && key !== 'constructor' ? value.bind(target) : value;
+      if (typeof value !== 'function' || key === 'constructor') return value;
+      const interceptor = Object.hasOwn(interceptors, key) && interceptors[key as keyof TaskHandler];
+      if (!interceptor) return value.bind(target);
+      return (...args: unknown[]) => interceptor(state, () => value.apply(target, args), args);
     },
   });
-}
-
-/** Replacements that run each of the named methods through `around`. */
-export function wrapMethods(
-  handler: TaskHandler,
-  names: readonly (keyof TaskHandler)[],
-  around: (call: () => unknown) => unknown,
-): Partial<TaskHandler> {
-  const wrappers: Untyped = {};
-  for (const name of names) wrappers[name] = (...args: unknown[]) => around(() => (handler as Untyped)[name](...args));
-  return wrappers;
 }

@@ -1,6 +1,7 @@
 import type { Home } from '../home/home.ts';
 import { ensureManager } from '../home/presence.ts';
 import { openSite, type Site } from '../queue/open.ts';
+import type { Queue, ReadHints } from '../queue/queue.ts';
 import { countUnfinished, type Summary } from '../queue/records.ts';
 import type { Operation } from '../queue/transaction.ts';
 import { Contexts } from './contexts.ts';
@@ -23,12 +24,12 @@ export class Client {
     return this.#site;
   }
 
-  read<T>(operation: Operation<T>): Promise<T> {
-    return this.#run('read', operation);
+  read<T>(operation: Operation<T>, hints?: ReadHints): Promise<T> {
+    return this.#run(operation, (queue, noted) => queue.read(noted, hints));
   }
 
   write<T>(operation: Operation<T>): Promise<T> {
-    return this.#run('write', operation);
+    return this.#run(operation, (queue, noted) => queue.write(noted));
   }
 
   /** Releases the connection. A later call opens it again. */
@@ -38,10 +39,10 @@ export class Client {
     await (await site)?.queue.close();
   }
 
-  async #run<T>(mode: 'read' | 'write', operation: Operation<T>): Promise<T> {
+  async #run<T>(operation: Operation<T>, run: (queue: Queue, noted: Operation<T>) => Promise<T>): Promise<T> {
     const { queue } = await this.site();
     let summary: Summary | undefined;
-    const answer = await queue[mode]((tx) => {
+    const answer = await run(queue, (tx) => {
       summary = tx.summary;
       return operation(tx);
     });

@@ -2,13 +2,14 @@ import { Alarm, sleep } from '../common/alarm.ts';
 import { TaskNotFoundError } from '../common/errors.ts';
 import type { Steps } from '../queue/contract.ts';
 import type { Site } from '../queue/open.ts';
+import type { ReadHints } from '../queue/queue.ts';
 import type { Operation, Transaction } from '../queue/transaction.ts';
 
 const POLL_MS = 250;
 
 interface Reader {
   site(): Promise<Site>;
-  read<T>(operation: Operation<T>): Promise<T>;
+  read<T>(operation: Operation<T>, hints: ReadHints): Promise<T>;
 }
 
 interface Wait {
@@ -47,7 +48,7 @@ export class Poller {
     try {
       for (await this.#alarm.sleep(0); this.#waits.size > 0; ) {
         const startedAt = performance.now();
-        const nextDeadline = await this.#checkAll();
+        const nextDeadline = await this.#checkAll(stopListening !== undefined);
         if (this.#waits.size === 0) break;
         // Listening starts only when something has to wait, and what came before it is caught by one more check.
         if (!stopListening) {
@@ -68,10 +69,10 @@ export class Poller {
     }
   }
 
-  async #checkAll(): Promise<number> {
+  async #checkAll(mayLag: boolean): Promise<number> {
     const waits = [...this.#waits];
     const now = performance.now();
-    const answers = await this.#reader.read((tx) => checkEach(tx, waits));
+    const answers = await this.#reader.read((tx) => checkEach(tx, waits), { mayLag });
     let nextDeadline = Infinity;
     for (const [index, wait] of waits.entries()) {
       const answer = answers[index];

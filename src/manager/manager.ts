@@ -88,7 +88,7 @@ class Manager {
   /** Does all that is due, and returns how long it may sleep. */
   async #tick(): Promise<number> {
     const { queue } = this.#site;
-    const seen = await queue.read(survey);
+    const seen = await queue.read(survey, { mayLag: true });
     if (seen.nextDueAt <= seen.now) await queue.write(releaseDue);
     await this.#reaper.inspect(seen);
     if (seen.hasStartable) await this.#dispatcher.dispatch(seen.running);
@@ -100,7 +100,7 @@ class Manager {
     if (hasWork(seen)) this.#busyAt = performance.now();
     const idleOutInMs = hasWork(seen) ? Infinity : this.#busyAt + this.#idleMs - performance.now();
     if (idleOutInMs <= 0) await this.#retire();
-    return Math.min(timeUntilDue(seen), idleOutInMs);
+    return Math.min(timeUntilDue(seen), seen.rushLeftMs, idleOutInMs);
   }
 
   async #retire(): Promise<void> {

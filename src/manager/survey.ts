@@ -4,7 +4,7 @@ import type { Records } from '../queue/records.ts';
 import type { RunningTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { DELAYED_LINE, frontOf } from '../queue/transitions/lines.ts';
-import { nextOfAnyKind } from '../queue/transitions/next.ts';
+import { nextOfAnyKind, rushLeft } from '../queue/transitions/next.ts';
 
 /** All that the manager acts on. It keeps nothing that it can't read here again. */
 export interface Survey {
@@ -14,6 +14,8 @@ export interface Survey {
   /** When the first delayed task is due. */
   nextDueAt: number;
   hasStartable: boolean;
+  /** Until a line that is left to one worker opens to others again. */
+  rushLeftMs: number;
   uncopied: Records['uncopied'][];
 }
 
@@ -26,6 +28,7 @@ export function* survey(tx: Transaction): Steps<Survey> {
     running: yield* runningOnThisHost(tx),
     nextDueAt: (yield* frontOf(tx, DELAYED_LINE))?.runAt ?? Infinity,
     hasStartable: (yield* nextOfAnyKind(tx, () => true)) !== undefined,
+    rushLeftMs: rushLeft(tx),
     uncopied: uncopied.map(([, record]) => record),
   };
 }

@@ -49,6 +49,8 @@ export interface Summary {
   lastChange: number;
   /** Schedule files that managers plan. */
   startedFiles?: number;
+  /** A worker that is going through a line faster than it could with company. See hand-over.ts. */
+  rush?: { task: string; line: string; host: string; until: number };
   /** Releases of one environment that its own record does not show yet. */
   released?: { environment: string; count: number };
 }

@@ -3,7 +3,7 @@ import type { Status } from '../common/types.ts';
 import type { ProcessId } from '../process/identity.ts';
 import type { HandlerRef, WorkRef } from '../work/reference.ts';
 
-/** Where and as whom a task runs. */
+/** Where and as whom a task runs. Stored tasks may share one, so it is replaced and never changed. */
 export interface Context {
   /** Tasks with the same key may run in the same worker. */
   workerKey: string;

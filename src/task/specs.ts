@@ -14,6 +14,8 @@ const HTTP_TIMEOUT_MS = 20_000;
 interface KnownWork {
   ref: WorkRef;
   name: string;
+  /** For its tasks that have no `env` or `cwd` of their own. */
+  context?: Context;
 }
 
 /** Checks the tasks of one submission and turns them into what the queue stores. What they share is worked out once. */
@@ -33,17 +35,16 @@ export class SpecWriter {
   }
 
   write({ work, params, options }: TaskDraft): TaskSpec {
-    const { env, cwd, ...checked } = checkOptions(options);
-    const { ref, name } = this.#describe(work);
+    const checked = checkOptions(options);
+    const { env, cwd } = checked;
+    const known = this.#describe(work);
+    const { ref, name } = known;
     const handler = options.handler ? this.#describeHandler(options.handler) : undefined;
     const data = ref.kind === 'http' ? (work as { data?: unknown }).data : undefined;
-    const spec: TaskSpec = {
-      name,
-      work: ref,
-      priority: PRIORITY.normal,
-      context: this.#context(ref, env, cwd),
-      ...checked,
-    };
+    if (!env && !cwd) known.context ??= this.#context(ref, undefined);
+    const context = env || cwd ? this.#context(ref, env, cwd) : (known.context as Context);
+    const spec: TaskSpec = Object.assign({ name, work: ref, priority: PRIORITY.normal, context }, checked);
+    if (env || cwd) Object.assign(spec, { env: undefined, cwd: undefined });
 
     if (data !== undefined) spec.params = encodeJson(data, 'data');
     else if (params !== undefined) spec.params = encodeJson(params, 'params');
@@ -55,7 +56,9 @@ export class SpecWriter {
     if (isCustom(handler) && !isScript(ref)) spec.isolate = true;
     if (options.onFailure) spec.onFailure = this.#writeFollowUp(draftOf(options.onFailure), { env, cwd });
     // A follow-up finds its environment still held by the task that failed.
-    if (spec.isolate || spec.onFailure?.context.environment) spec.context.environment = this.environment.name;
+    if (!context.environment && (spec.isolate || spec.onFailure?.context.environment)) {
+      spec.context = { ...context, environment: this.environment.name };
+    }
     return spec;
   }
 

@@ -4,10 +4,11 @@ import { StorageError } from '../common/errors.ts';
 import { idleTime } from '../home/home.ts';
 import { ensureManager, managerWasKilled } from '../home/presence.ts';
 import type { Site } from '../queue/open.ts';
+import type { ReadHints, WriteHints } from '../queue/queue.ts';
 import { countUnfinished, type Summary } from '../queue/records.ts';
 import type { Operation } from '../queue/transaction.ts';
 import { fitsWorker } from '../queue/transitions/claim.ts';
-import { nextStartable } from '../queue/transitions/next.ts';
+import { nextStartable, rushLeft } from '../queue/transitions/next.ts';
 import { retry } from '../recording/persist.ts';
 
 const POLL_MS = 250;
@@ -28,12 +29,12 @@ export class Shift {
   }
 
   /** A result must outlast a full disk or a restarting server, so this tries for as long as the home is there. */
-  write<T>(operation: Operation<T>): Promise<T> {
-    return retry(() => this.site.queue.write(operation), this.#isPassing);
+  write<T>(operation: Operation<T>, hints?: WriteHints): Promise<T> {
+    return retry(() => this.site.queue.write(operation, hints), this.#isPassing);
   }
 
-  read<T>(operation: Operation<T>): Promise<T> {
-    return retry(() => this.site.queue.read(operation), this.#isPassing);
+  read<T>(operation: Operation<T>, hints?: ReadHints): Promise<T> {
+    return retry(() => this.site.queue.read(operation, hints), this.#isPassing);
   }
 
   /** Waits until a task for this worker could start, and gives what `claim` gets. `undefined` means it should exit. */
@@ -43,14 +44,14 @@ export class Shift {
     const stopListening = this.site.queue.onChange(this.alarm.ring);
     try {
       for (let activity: number | undefined; ; ) {
-        const { isWanted, summary } = await this.look();
+        const { isWanted, summary, rushLeftMs } = await this.look();
         const claimed = isWanted ? await claim() : undefined;
         if (claimed !== undefined) return claimed;
 
         const idleMs = performance.now() - idleSince;
         activity ??= activityOf(summary);
         if (idleMs >= this.#idleMs || (idleMs >= PASSED_OVER_MS && activityOf(summary) !== activity)) return undefined;
-        await this.alarm.sleep(Math.min(POLL_MS, this.#idleMs - idleMs));
+        await this.alarm.sleep(Math.min(POLL_MS, rushLeftMs, this.#idleMs - idleMs));
       }
     } finally {
       stopListening();
@@ -58,12 +59,15 @@ export class Shift {
   }
 
   /** Whether a task for this worker could start. It takes no lock, so idle workers do not get in the others' way. */
-  look(): Promise<{ isWanted: boolean; summary: Summary }> {
+  look(): Promise<{ isWanted: boolean; summary: Summary; rushLeftMs: number }> {
     const { workerKey } = this;
-    return this.read(function* (tx) {
-      const next = workerKey !== undefined && (yield* nextStartable(tx, (task) => fitsWorker(task, workerKey)));
-      return { isWanted: Boolean(next), summary: tx.summary };
-    });
+    return this.read(
+      function* (tx) {
+        const next = workerKey !== undefined && (yield* nextStartable(tx, (task) => fitsWorker(task, workerKey)));
+        return { isWanted: Boolean(next), summary: tx.summary, rushLeftMs: rushLeft(tx) };
+      },
+      { mayLag: true },
+    );
   }
 
   async end(): Promise<void> {

@@ -17,13 +17,15 @@ export const STATUS_CODES: Record<Status, number> = {
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS tasks (
     seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, batch TEXT, "group" TEXT,
-    status INTEGER NOT NULL, line TEXT, rank INTEGER, json TEXT NOT NULL
+    definition INTEGER NOT NULL, status INTEGER NOT NULL, line TEXT, rank INTEGER, json TEXT NOT NULL
   );
   CREATE INDEX IF NOT EXISTS by_line ON tasks (line, rank) WHERE line IS NOT NULL;
   CREATE INDEX IF NOT EXISTS by_status ON tasks (status);
   CREATE INDEX IF NOT EXISTS by_name ON tasks (name);
   CREATE INDEX IF NOT EXISTS by_batch ON tasks (batch) WHERE batch IS NOT NULL;
   CREATE INDEX IF NOT EXISTS by_group ON tasks ("group", status) WHERE "group" IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS by_definition ON tasks (definition);
+  CREATE TABLE IF NOT EXISTS definitions (id INTEGER PRIMARY KEY AUTOINCREMENT, json TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS records (key TEXT NOT NULL UNIQUE, text TEXT NOT NULL);
   PRAGMA user_version = ${FORMAT_VERSION};
 `;

@@ -1,138 +1,76 @@
-import type { StatementSyncInstance } from '@photostructure/sqlite';
-import type { Database } from '../../common/sqlite.ts';
 import type { Store, TaskQuery } from '../contract.ts';
 import type { StoredTask } from '../task.ts';
+import { Definitions, encodeState } from './definitions.ts';
 import { STATUS_CODES } from './schema.ts';
+import { LAST_CHARACTER, select } from './select.ts';
+import type { Statements } from './statements.ts';
 
-type Parameter = string | number | null;
+/** What a transition changes in a task's row. */
+export type RowUpdate = [status: number, line: string | null, rank: number | null, json: string, seq: number];
 
-/** Sorts after any text that can follow a prefix. */
-const LAST_CHARACTER = '\u{10ffff}';
+export function rowUpdateOf(task: StoredTask, json = encodeState(task)): RowUpdate {
+  return [STATUS_CODES[task.status], task.line ?? null, task.rank ?? null, json, task.seq];
+}
+
+const UPDATE = 'UPDATE tasks SET status = ?, line = ?, rank = ?, json = ? WHERE seq = ?';
+const UPDATE_IF_SAME = `${UPDATE} AND batch IS ? AND "group" IS ? AND definition IS ?`;
+const INSERT = `INSERT INTO tasks (id, name, batch, "group", definition, status, line, rank, json, seq)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 
 export class SqliteStore implements Store {
-  /** Whether anything has been written since this was last cleared. */
-  hasWritten = false;
-  readonly #database: Database;
-  readonly #statements = new Map<string, StatementSyncInstance>();
+  readonly sql: Statements;
+  readonly definitions: Definitions;
 
-  constructor(database: Database) {
-    this.#database = database;
+  constructor(sql: Statements) {
+    this.sql = sql;
+    this.definitions = new Definitions(sql);
   }
 
   findTasks(query: TaskQuery): StoredTask[] {
-    const [sql, ...parameters] = select(query);
-    return this.#rows<[string]>(sql, parameters).map(([json]) => JSON.parse(json));
+    return this.sql.rows<[string, number]>(...select(query)).map((row) => this.definitions.decode(row[0], row[1]));
   }
 
   insertTask(task: StoredTask): void {
-    this.#write(
-      'INSERT INTO tasks (id, name, batch, "group", status, line, rank, json, seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
-      [task.id, task.name, task.batch ?? null, task.group ?? null, ...changingColumns(task)],
-    );
+    const { id, name, batch = null, group = null } = task;
+    this.sql.write(INSERT, id, name, batch, group, this.definitions.insert(task), ...rowUpdateOf(task));
   }
 
   updateTask(task: StoredTask): void {
-    const columns = changingColumns(task);
-    // Setting a column rewrites its index entry even if it is the same, and a task seldom changes its group or batch.
-    const { changes } = this.#write(
-      'UPDATE tasks SET status = ?, line = ?, rank = ?, json = ? WHERE seq = ? AND batch IS ? AND "group" IS ?',
-      [...columns, task.batch ?? null, task.group ?? null],
+    const { batch = null, group = null } = task;
+    // Setting a column rewrites its index entry even if it stays the same, and these three seldom change.
+    const { changes } = this.sql.write(
+      UPDATE_IF_SAME,
+      ...rowUpdateOf(task),
+      batch,
+      group,
+      this.definitions.idOf(task) ?? null,
     );
     if (changes > 0) return;
     this.deleteTask(task);
     this.insertTask(task);
   }
 
+  updateRow(update: RowUpdate): void {
+    this.sql.write(UPDATE, ...update);
+  }
+
   deleteTask(task: StoredTask): void {
-    this.#write('DELETE FROM tasks WHERE seq = ?', [task.seq]);
+    const deleted = this.sql.rows<[number]>('DELETE FROM tasks WHERE seq = ? RETURNING definition', task.seq);
+    for (const [definition] of deleted) this.definitions.dropIfUnused(definition);
   }
 
   get(key: string): string | undefined {
-    return this.#rows<[string]>('SELECT text FROM records WHERE key = ?', [key])[0]?.[0];
+    return this.sql.rows<[string]>('SELECT text FROM records WHERE key = ?', key)[0]?.[0];
   }
 
   put(key: string, text: string | undefined): void {
-    if (text === undefined) this.#write('DELETE FROM records WHERE key = ?', [key]);
-    else this.#write('INSERT INTO records VALUES (?, ?) ON CONFLICT DO UPDATE SET text = excluded.text', [key, text]);
+    if (text === undefined) this.sql.write('DELETE FROM records WHERE key = ?', key);
+    else this.sql.write('INSERT INTO records VALUES (?, ?) ON CONFLICT DO UPDATE SET text = excluded.text', key, text);
   }
 
   scan(prefix: string, after: string, limit: number): [string, string][] {
     const [comparison, start] = after >= prefix ? ['>', after] : ['>=', prefix];
     const sql = `SELECT key, text FROM records WHERE key ${comparison} ? AND key < ? ORDER BY key LIMIT +?`;
-    return this.#rows(sql, [start, prefix + LAST_CHARACTER, limit]);
+    return this.sql.rows(sql, start, prefix + LAST_CHARACTER, limit);
   }
-
-  execute(sql: string): void {
-    this.#statement(sql).run();
-  }
-
-  #rows<Row>(sql: string, parameters: Parameter[]): Row[] {
-    return this.#statement(sql).all(...parameters) as Row[];
-  }
-
-  #write(sql: string, parameters: Parameter[]): { changes: number | bigint } {
-    this.hasWritten = true;
-    return this.#statement(sql).run(...parameters);
-  }
-
-  #statement(sql: string): StatementSyncInstance {
-    let statement = this.#statements.get(sql);
-    if (!statement) {
-      statement = this.#database.prepare(sql);
-      statement.setReturnArrays(true);
-      this.#statements.set(sql, statement);
-    }
-    return statement;
-  }
-}
-
-function changingColumns(task: StoredTask): Parameter[] {
-  return [STATUS_CODES[task.status], task.line ?? null, task.rank ?? null, JSON.stringify(task), task.seq];
-}
-
-// The plus in `LIMIT +?` keeps SQLite from planning the statement again each time that the limit is bound.
-function select(query: TaskQuery): [sql: string, ...Parameter[]] {
-  switch (query.by) {
-    case 'ids':
-      return query.ids.length === 1
-        ? ['SELECT json FROM tasks WHERE id = ?', ...query.ids]
-        : ['SELECT json FROM tasks WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(query.ids)];
-    case 'idPrefix':
-      return [
-        'SELECT json FROM tasks WHERE id >= ? AND id < ? LIMIT +?',
-        query.prefix,
-        query.prefix + LAST_CHARACTER,
-        query.limit,
-      ];
-    case 'line':
-      return query.groups
-        ? [
-            `SELECT json FROM tasks INDEXED BY by_line WHERE line = ? AND "group" IN (SELECT value FROM json_each(?))
-             ORDER BY rank, seq LIMIT +?`,
-            query.line,
-            JSON.stringify(query.groups),
-            query.limit,
-          ]
-        : ['SELECT json FROM tasks WHERE line = ? ORDER BY rank, seq LIMIT +?', query.line, query.limit];
-    case 'seq':
-      return selectBySeq(query);
-  }
-}
-
-function selectBySeq(query: TaskQuery & { by: 'seq' }): [sql: string, ...Parameter[]] {
-  const { batch, group, name, status } = query.filter;
-  // Most selective first: the first one's index is used.
-  const columns = Object.entries({ batch, group, name, status: status && STATUS_CODES[status] }).filter(
-    (column): column is [string, string | number] => column[1] !== undefined,
-  );
-  const index = columns[0] ? `INDEXED BY by_${columns[0][0]}` : '';
-  const conditions = columns.map(([column]) => `"${column}" = ? AND `).join('');
-  const order = query.newestFirst ? 'DESC' : 'ASC';
-  return [
-    `SELECT json FROM tasks ${index} WHERE ${conditions}seq > ? AND seq < ? ORDER BY seq ${order} LIMIT +?`,
-    ...columns.map(([, value]) => value),
-    query.above,
-    query.below,
-    query.limit,
-  ];
 }

@@ -63,7 +63,8 @@ function stoppedOutcome({ reason, message }: StopRequest, { exitCode, signal, wa
 function* settle(tx: Transaction, running: RunningTask, outcome: Outcome): Steps {
   const { error, exitCode, signal, permanent } = outcome;
   const isCancelled = running.claim.stop?.reason === 'cancel';
-  running.latest = { ...running.latest, endedAt: tx.now, exitCode, signal, error };
+  const { pid, host, startedAt } = running.latest;
+  running.latest = { pid, host, startedAt, endedAt: tx.now, exitCode, signal, error };
   const task = yield* release(tx, running);
   task.error = error;
   task.warning = outcome.warning ?? task.warning;

@@ -20,8 +20,10 @@ const OPEN_GROUPS_AT_ONCE = 16;
  * A task that may start on this host now, with its slot. Only the front of each line is offered: a caller that does
  * not accept it cannot take the tasks behind it.
  */
-export function* nextStartable(tx: Transaction, accepts: Accepts): Steps<Startable | undefined> {
+export function* nextStartable(tx: Transaction, wants: Accepts): Steps<Startable | undefined> {
   if (tx.summary.paused) return undefined;
+  const accepts: Accepts =
+    rushLeft(tx) === Infinity ? wants : (task) => task.line !== tx.summary.rush?.line && wants(task);
 
   for (const lender of tx.summary.lenders) {
     const task = lender.host === tx.host.id && !lender.borrower ? yield* bestBorrower(tx, lender) : undefined;
@@ -34,6 +36,13 @@ export function* nextStartable(tx: Transaction, accepts: Accepts): Steps<Startab
 
   const task = hasFreeSlot(tx) ? yield* frontOf(tx, SHARED_LINE, tx.host.groups) : undefined;
   return task && accepts(task) ? { task, slot: { of: 'host' } } : undefined;
+}
+
+/** How much longer a line is left to one worker of this host. Infinity if none is. */
+export function rushLeft({ summary: { rush }, host, now }: Transaction): number {
+  const left = rush?.host === host.id ? rush.until - now : 0;
+  // Far ahead means that the clock has been set back.
+  return left > 0 && left < 1000 ? left : Infinity;
 }
 
 /** As `nextStartable`, and first a task from `run()` whose turn has come. */

@@ -1,4 +1,5 @@
 import { InvalidInputError, TaskNotFoundError } from '../../common/errors.ts';
+import { isScript } from '../../work/reference.ts';
 import type { Steps } from '../contract.ts';
 import { storePayload } from '../payloads.ts';
 import type { Context, StoredTask, TaskSpec } from '../task.ts';
@@ -36,12 +37,13 @@ export function* reopen(tx: Transaction, id: string, retrier: Retrier): Steps {
 }
 
 function renewContext(spec: TaskSpec, retrier: Retrier, isDropped: boolean): void {
-  const { context } = spec;
   const { environment, host, node, nonce } = retrier;
-  if (isDropped) Object.assign(context, { environment, host, node });
-  if (spec.work.kind === 'module' || spec.work.kind === 'function') {
-    context.workerKey = `${context.workerKey.split('+')[0]}+${nonce}`;
-  }
+  const { workerKey } = spec.context;
+  spec.context = {
+    ...spec.context,
+    ...(isDropped && { environment, host, node }),
+    workerKey: isScript(spec.work) ? `${workerKey.split('+')[0]}+${nonce}` : workerKey,
+  };
   if (spec.onFailure) renewContext(spec.onFailure, retrier, isDropped);
 }
 

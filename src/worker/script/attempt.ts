@@ -13,13 +13,17 @@ import type { Shift } from '../shift.ts';
 import type { Leftovers } from './leftovers.ts';
 import { Progress } from './progress.ts';
 import { StopSignal } from './stop-signal.ts';
-import { handlerForWork } from './work-handler.ts';
+import { handlerForWork, type LiveAttempt } from './work-handler.ts';
 
 const LEFTOVER_PATIENCE_MS = 5000;
 
 /** One run of JavaScript work in this process, from loading it until nothing of it is pending. */
-export class ScriptAttempt {
+export class ScriptAttempt implements LiveAttempt {
   readonly task: RunningTask;
+  readonly recorder: Recorder;
+  isOver = false;
+  /** How long the work's own code took. */
+  workMs = Infinity;
   /** What the work had pending when the attempt ended. */
   leftPending: string[] = [];
   /** The work did not load or never returned, so the process is in no state for another task. */
@@ -29,51 +33,67 @@ export class ScriptAttempt {
 
   readonly #shift: Shift;
   readonly #params: string | undefined;
-  readonly #recorder: Recorder;
   readonly #verdict = new Verdict();
+  #progress: Progress | undefined;
+  #stopSignal: StopSignal | undefined;
   #interrupt: (() => void) | undefined;
 
   constructor(shift: Shift, { task, params }: Assignment, recorder: Recorder) {
     this.#shift = shift;
     this.task = task;
     this.#params = params;
-    this.#recorder = recorder;
+    this.recorder = recorder;
   }
 
   async run(leftovers: Leftovers): Promise<Outcome> {
-    const [recorder, verdict] = [this.#recorder, this.#verdict];
-    const progress = new Progress((percent) => this.#storePercent(percent));
-    const stopSignal = new StopSignal(() => this.#reasonToStop());
-    let isOver = false;
-    const handler = handlerForWork({ recorder, verdict, progress, stopSignal, isOver: () => isOver });
-
+    const { recorder } = this;
     await new Promise<void>((resolve) => {
       this.#interrupt = resolve;
       leftovers.whenLoopIsEmpty(() =>
         this.crash(new Error('The work awaits a promise that can never settle: nothing is left running that could.')),
       );
-      this.#call(handler).then(resolve);
+      this.#call(handlerForWork(this)).then(resolve);
     });
     leftovers.whenLoopIsEmpty(undefined);
 
+    const hasNothingToWaitFor = (): boolean => this.#verdict.isSettled && !recorder.pendingCalls;
     do {
-      await progress.flush();
-      await recorder.pendingCalls;
-      this.leftPending = await leftovers.settle(
-        LEFTOVER_PATIENCE_MS,
-        () => verdict.isSettled && !recorder.pendingCalls,
-      );
+      if (this.flushProgress() ?? recorder.pendingCalls) await recorder.pendingCalls;
+      this.leftPending = await leftovers.settle(LEFTOVER_PATIENCE_MS, hasNothingToWaitFor);
     } while (recorder.pendingCalls && this.leftPending.length === 0);
-    await progress.flush();
-    await recorder.pendingCalls;
+    if (this.flushProgress() ?? recorder.pendingCalls) await recorder.pendingCalls;
 
-    if (this.leftPending.length > 0 && !verdict.isSettled) {
+    if (this.leftPending.length > 0 && !this.#verdict.isSettled) {
       const what = this.leftPending.join(' and ');
       writeFileSync(2, `taskfork: the work returned with ${what} still pending, which was cut off after 5 seconds.\n`);
     }
-    isOver = true;
-    stopSignal.dispose();
+    this.isOver = true;
+    this.#stopSignal?.dispose();
     return this.outcomeAt(Number(process.exitCode ?? 0), false);
+  }
+
+  get signal(): AbortSignal {
+    this.#stopSignal ??= new StopSignal(() => this.#reasonToStop());
+    // A signal that is first asked for after the end must not listen on behalf of the next task.
+    if (this.isOver) this.#stopSignal.dispose();
+    return this.#stopSignal.signal;
+  }
+
+  complete(result: unknown): void {
+    this.#verdict.complete(result);
+  }
+
+  fail(reason: unknown): void {
+    this.#verdict.fail(reason);
+  }
+
+  setPercent(percent: number): Promise<void> {
+    this.#progress ??= new Progress((latest) => this.#storePercent(latest));
+    return this.#progress.report(percent);
+  }
+
+  flushProgress(): unknown {
+    return this.#progress?.flush();
   }
 
   /** Fails the attempt now, whether or not the work has returned. */
@@ -95,7 +115,11 @@ export class ScriptAttempt {
       const work = await loadWork(this.task.work as ScriptWork, this.#shift.site.home.cacheDir);
       instance = instantiate(work);
       const params = this.#params === undefined ? {} : JSON.parse(this.#params);
-      if (await this.#mayProceed(instance, params)) this.#verdict.returned(await instance.handle(params, handler));
+      const hasOptions = this.task.unseen && (instance.getMaximumAttempts || instance.getLockIdentifier);
+      if (hasOptions && !(await this.#adoptOptions(instance, params))) return;
+      const startedAt = performance.now();
+      this.#verdict.returned(await instance.handle(params, handler));
+      this.workMs = performance.now() - startedAt;
     } catch (error) {
       this.#verdict.fail(error);
       // Node remembers a failed import, and the file may have been mended by the next task.
@@ -103,15 +127,14 @@ export class ScriptAttempt {
     }
   }
 
-  async #mayProceed(instance: WorkInstance, params: unknown): Promise<boolean> {
-    if (!this.task.unseen || !(instance.getMaximumAttempts || instance.getLockIdentifier)) return true;
+  async #adoptOptions(instance: WorkInstance, params: unknown): Promise<boolean> {
     const options = await classOptionsOf(instance, params);
     this.wasPutBack = !(await this.#shift.write((tx) => adoptClassOptions(tx, this.task, options)));
     return !this.wasPutBack;
   }
 
   async #storePercent(percent: number): Promise<void> {
-    const { handler, inTurn } = this.#recorder;
+    const { handler, inTurn } = this.recorder;
     await inTurn(async () => {
       // The default handler keeps it in the queue already.
       if (this.task.handler) await this.#shift.site.queue.write((tx) => setPercent(tx, this.task.id, percent));

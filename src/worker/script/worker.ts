@@ -5,7 +5,8 @@ import { thisProcess } from '../../process/identity.ts';
 import { attemptVariables, markerOf } from '../../process/marker.ts';
 import type { RunningTask } from '../../queue/task.ts';
 import { type Assignment, claimNext } from '../../queue/transitions/claim.ts';
-import { finish, type Report } from '../../queue/transitions/finish.ts';
+import type { Report } from '../../queue/transitions/finish.ts';
+import { handOver } from '../../queue/transitions/hand-over.ts';
 import { Recorder } from '../../recording/recorder.ts';
 import type { Outcome } from '../../work/outcome.ts';
 import { setEnclosingWorker } from '../enclosing.ts';
@@ -16,6 +17,10 @@ import { ScriptAttempt } from './attempt.ts';
 import { Leftovers, SUBPROCESS } from './leftovers.ts';
 import { Output } from './output.ts';
 import type { Traces } from './traces.ts';
+
+/** Work this short is over sooner than the transaction around it. */
+const TRIVIAL_WORK_MS = 0.05;
+const RUSH_AFTER = 32;
 
 /** The worker is to exit. */
 const RETIRE = 'retire';
@@ -30,6 +35,8 @@ export class ScriptWorker {
   readonly #environment = process.env;
   #traces: Traces | undefined;
   #attempt: ScriptAttempt | undefined;
+  /** Counts trivial tasks in a row. One that a pause of the process made look slow only halves it. */
+  #trivialRun = 0;
 
   constructor(shift: Shift) {
     this.#shift = shift;
@@ -99,26 +106,25 @@ export class ScriptWorker {
   /** Ends the attempt and, in the same transaction if nothing stands between, claims the next. */
   async #finish(attempt: ScriptAttempt, outcome: Outcome, isClean: boolean): Promise<Next> {
     const { task } = attempt;
-    const { workerKey } = this.#shift;
     // A subprocess that nobody waited for could still write to the file.
     const logIsEmpty = isClean && task.logIsOnLoan && !this.#traces?.startedProcesses && this.#output.isEmpty();
     const report: Report = { id: task.id, claims: task.claims, outcome, logIsEmpty };
-    const goesStraightOn = isClean && workerKey !== undefined && !task.handler;
+    this.#trivialRun =
+      attempt.workMs < TRIVIAL_WORK_MS ? Math.min(this.#trivialRun + 1, 2 * RUSH_AFTER) : this.#trivialRun >> 1;
+    const isRushing = this.#trivialRun >= RUSH_AFTER;
+    // A handler of the task's own has to be told the outcome first.
+    const workerKey = isClean && !task.handler ? this.#shift.workerKey : undefined;
 
-    const { ended, next } = await this.#shift.write(function* (tx) {
-      const ended = yield* finish(tx, report);
-      if (!ended || !goesStraightOn) return { ended };
-      const spareLog = ended.logName === undefined ? task.logName : undefined;
-      const next = yield* claimNext(tx, { holder: thisProcess(), spareLog }, workerKey);
-      tx.isRoutine = next !== undefined;
-      return { ended, next };
-    });
+    const { isFinished, spareLog, next } = await this.#shift.write(
+      (tx) => handOver(tx, { report, holder: thisProcess(), workerKey, isRushing }),
+      { isRushing },
+    );
     this.#attempt = undefined;
-    if (ended && logIsEmpty && ended.logName === undefined) this.#output.keepAsSpare(task.logName as string);
+    if (spareLog !== undefined) this.#output.keepAsSpare(spareLog);
 
     // Asked to stop. The manager ends the attempt once this process and the rest of them are gone.
-    if (!ended && !attempt.wasPutBack) process.exit(0);
-    return isClean && ended ? next : RETIRE;
+    if (!isFinished && !attempt.wasPutBack) process.exit(0);
+    return isClean && isFinished ? next : RETIRE;
   }
 
   async #isAsFound(task: RunningTask, cwd: string): Promise<boolean> {

@@ -1,0 +1,91 @@
+import type { Untyped } from '../../common/types.ts';
+import type { Context, StoredTask } from '../task.ts';
+import type { Statements } from './statements.ts';
+
+type Definition = Pick<StoredTask, 'work' | 'context'>;
+
+interface Known extends Definition {
+  id: number;
+}
+
+const MAX_CACHED = 1000;
+
+/**
+ * A task's work and context are half of its bytes, never change in place, and are the same for most of a batch. They
+ * are stored once, apart from the row that every transition rewrites.
+ */
+export class Definitions {
+  readonly #sql: Statements;
+  readonly #loaded = new Map<number, Known>();
+  /** Finds the definition of a task that was loaded, or that was inserted in this transaction. */
+  #byContext = new WeakMap<Context, Known>();
+  #inserted = new Map<Context, Known>();
+
+  constructor(sql: Statements) {
+    this.#sql = sql;
+  }
+
+  /** A task from its row. */
+  decode(json: string, id: number): StoredTask {
+    const task: StoredTask = JSON.parse(json);
+    const { work, context } = this.#loaded.get(id) ?? this.#load(id);
+    task.work = work;
+    task.context = context;
+    return task;
+  }
+
+  /** The id of a stored task's definition, unless the task has been given another since. */
+  idOf({ work, context }: StoredTask): number | undefined {
+    const known = this.#inserted.get(context) ?? this.#byContext.get(context);
+    return known?.work === work ? known.id : undefined;
+  }
+
+  /** The id of a new task's definition. */
+  insert({ work, context }: StoredTask): number {
+    let known = this.#inserted.get(context);
+    if (known?.work !== work) {
+      const { lastInsertRowid } = this.#sql.write(
+        'INSERT INTO definitions (json) VALUES (?)',
+        JSON.stringify({ work, context }),
+      );
+      known = { id: Number(lastInsertRowid), work, context };
+      this.#inserted.set(context, known);
+    }
+    return known.id;
+  }
+
+  dropIfUnused(id: number): void {
+    const sql = 'DELETE FROM definitions WHERE id = ? AND NOT EXISTS (SELECT 1 FROM tasks WHERE definition = ?)';
+    if (this.#sql.write(sql, id, id).changes > 0) this.#inserted = new Map();
+  }
+
+  endTransaction({ wasUndone }: { wasUndone: boolean }): void {
+    if (this.#inserted.size > 0) this.#inserted = new Map();
+    // The ids of an undone transaction are given out again.
+    if (!wasUndone) return;
+    this.#loaded.clear();
+    this.#byContext = new WeakMap();
+  }
+
+  #load(id: number): Known {
+    const [json = ''] = this.#sql.rows<[string]>('SELECT json FROM definitions WHERE id = ?', id)[0] ?? [];
+    const { work, context }: Definition = JSON.parse(json);
+    // Many tasks share these objects.
+    const known = { id, work: Object.freeze(work), context: Object.freeze(context) };
+    if (this.#loaded.size >= MAX_CACHED) this.#loaded.clear();
+    this.#loaded.set(id, known);
+    this.#byContext.set(context, known);
+    return known;
+  }
+}
+
+/** A task's JSON without its definition. */
+export function encodeState(task: StoredTask): string {
+  const { work, context } = task;
+  // Several times faster than making a copy without them.
+  (task as Untyped).work = (task as Untyped).context = undefined;
+  const json = JSON.stringify(task);
+  task.work = work;
+  task.context = context;
+  return json;
+}

@@ -1,0 +1,48 @@
+import type { ProcessId } from '../../process/identity.ts';
+import type { Steps } from '../contract.ts';
+import type { Transaction } from '../transaction.ts';
+import { type Assignment, assignmentOf, claim, fitsWorker } from './claim.ts';
+import { finish, type Report } from './finish.ts';
+import { nextStartable } from './next.ts';
+
+/** How soon after a rush's last claim the other workers join in again. */
+const RUSH_MS = 20;
+
+export interface HandOver {
+  report: Report;
+  holder: ProcessId;
+  /** Absent if the worker wants no further task now. */
+  workerKey?: string;
+  /** Its tasks take far less time than a transaction, so a second worker on their line would only get in its way. */
+  isRushing: boolean;
+}
+
+export interface HandedOver {
+  /** False if the attempt has been asked to stop, or has lost its claim. */
+  isFinished: boolean;
+  /** The log file that the worker has back. */
+  spareLog?: string;
+  next?: Assignment;
+}
+
+/** Finishes a worker's attempt and claims its next, so that the slot passes on in one transaction. */
+export function* handOver(tx: Transaction, { report, holder, workerKey, isRushing }: HandOver): Steps<HandedOver> {
+  const { summary } = tx;
+  if (summary.rush?.task === report.id) summary.rush = undefined;
+  const logName = (yield* tx.task(report.id))?.logName;
+  const ended = yield* finish(tx, report);
+  if (!ended) return { isFinished: false };
+
+  const spareLog = ended.logName === undefined ? logName : undefined;
+  const startable = workerKey && (yield* nextStartable(tx, (task) => fitsWorker(task, workerKey)));
+  if (!startable) return { isFinished: true, spareLog };
+
+  const { id, line } = startable.task;
+  if (isRushing) summary.rush = { task: id, line: line as string, host: tx.host.id, until: tx.now + RUSH_MS };
+  tx.isRoutine = true;
+  return {
+    isFinished: true,
+    spareLog,
+    next: yield* assignmentOf(tx, yield* claim(tx, startable, { holder, spareLog })),
+  };
+}
