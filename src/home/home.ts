@@ -1,10 +1,12 @@
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
+import { digestOf } from '../common/digest.ts';
 import { InvalidInputError, messageOf, StorageError } from '../common/errors.ts';
 import { refuse } from '../common/expect.ts';
 import { makePrivateFolder } from '../common/files.ts';
 import { maskPasswords } from '../common/mask.ts';
+import { addressOf, expectMongoUrl } from '../mongo/url.ts';
 
 export interface HomeOptions {
   /** The folder for the queue and the logs. By default `TASKFORK_HOME`, or `taskfork` in the user's state directory. */
@@ -17,6 +19,8 @@ export interface HomeOptions {
 export class Home {
   readonly dir: string;
   readonly queueUrl: string | undefined;
+  /** Each MongoDB queue has a folder within the home, so that no two queues share a manager or a file. */
+  readonly queueDir: string;
 
   constructor({ home, queue = process.env.TASKFORK_QUEUE }: HomeOptions = {}) {
     if (home !== undefined && (typeof home !== 'string' || !home)) refuse('The home', 'the path of a folder', home);
@@ -26,7 +30,8 @@ export class Home {
       );
     }
     this.dir = resolve(home ?? (process.env.TASKFORK_HOME || defaultDir()));
-    this.queueUrl = queue || undefined;
+    this.queueUrl = queue ? expectMongoUrl(queue, 'The queue') : undefined;
+    this.queueDir = this.queueUrl ? join(this.dir, 'queues', digestOf(addressOf(this.queueUrl))) : this.dir;
   }
 
   get queueFile(): string {
@@ -48,11 +53,11 @@ export class Home {
   }
 
   logFile(name: string): string {
-    return `${this.dir}/logs/${name}.log`;
+    return `${this.queueDir}/logs/${name}.log`;
   }
 
   path(...parts: string[]): string {
-    return join(this.dir, ...parts);
+    return join(this.queueDir, ...parts);
   }
 
   /** The variables that lead another process to this home. An empty one counts as unset. */
@@ -66,6 +71,7 @@ export class Home {
       makePrivateFolder(this.dir);
       // A folder that already holds other things is not ours to lock. Each file of ours is private anyway.
       if (readdirSync(this.dir).length === 0) chmodSync(this.dir, 0o700);
+      if (this.queueUrl) makePrivateFolder(this.queueDir);
     } catch (error) {
       throw this.unusable(error);
     }

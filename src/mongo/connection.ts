@@ -1,5 +1,6 @@
 import type { Db, MongoClient } from 'mongodb';
 import { sleep } from '../common/alarm.ts';
+import { StorageError } from '../common/errors.ts';
 import { Background } from './background.ts';
 import { driver, isOutage, storageErrorFor } from './errors.ts';
 import { databaseOf, unlessInUrl } from './url.ts';
@@ -60,6 +61,14 @@ export class MongoConnection {
   /** Runs an operation that is safe to repeat, and repeats it through an outage for as long as the patience lasts. */
   runRepeatable<T>(operation: Operation<T>, patienceMs = DEFAULT_PATIENCE_MS): Promise<T> {
     return this.#hold(() => this.#persist(operation, this.#seemsDown ? DEFAULT_PATIENCE_MS : patienceMs));
+  }
+
+  /** Runs an operation that nobody waits for, such as watching, on the client that is there. It holds nothing open. */
+  async runAside<T>(operation: Operation<T>): Promise<T> {
+    const link = this.#link;
+    if (!link) throw new StorageError('MongoDB is not connected.');
+    const client = await link.client;
+    return link.background.run(operation.bind(null, client.db(databaseOf(this.#url)), client));
   }
 
   /** Disconnects, unless a new call is under way by the time that the pending ones have ended. */

@@ -7,6 +7,10 @@ const DUPLICATE_KEY = 11000;
 const LOGIN_CODES = new Set([13, 18]);
 /** What a server answers while it shuts down, or hands over to another primary. */
 const GOING_AWAY_CODES = new Set([6, 7, 89, 91, 189, 262, 9001, 10107, 11600, 11602, 13435, 13436]);
+/** A snapshot is too old or unavailable, or its reader was interrupted. */
+const SNAPSHOT_LOST_CODES = new Set([43, 175, 237, 239, 246, 11601]);
+/** A transaction met a lock or a conflict, ran out of time, or was aborted. */
+const ABORTED_CODES = new Set([24, 112, 251, 290]);
 
 export function driver(): typeof import('mongodb') {
   return requireLazily('mongodb');
@@ -25,6 +29,17 @@ export function isOutage(error: unknown): boolean {
   const { MongoNetworkError, MongoServerSelectionError } = driver();
   if (error instanceof MongoNetworkError || error instanceof MongoServerSelectionError) return true;
   return GOING_AWAY_CODES.has(serverCodeOf(error));
+}
+
+/** These two take what a connection throws. */
+export function isSnapshotLost(error: unknown): boolean {
+  return SNAPSHOT_LOST_CODES.has(serverCodeOf((error as Error | undefined)?.cause));
+}
+
+/** Whether trying again may succeed. */
+export function isPassing(error: unknown): boolean {
+  const cause = (error as Error | undefined)?.cause;
+  return isOutage(cause) || isSnapshotLost(error) || ABORTED_CODES.has(serverCodeOf(cause));
 }
 
 export function storageErrorFor(url: string, cause: unknown): StorageError {

@@ -15,6 +15,12 @@ export function databaseOf(url: string): string {
   return decodeURIComponent(URL_SHAPE.exec(url)?.groups?.database || DEFAULT_DATABASE);
 }
 
+/** The servers and the database. URLs that differ in anything else lead to the same data. */
+export function addressOf(url: string): string {
+  const servers = url.replace(/^.*?:\/\/(?:[^@/?]*@)?|[/?].*$/g, '');
+  return `${servers.toLowerCase()}/${databaseOf(url)}`;
+}
+
 /** The URL for a message: no password, and no query, which can hold secrets too. */
 export function showUrl(url: string): string {
   return url.replace(/(:\/\/[^:@]*:).*@/, '$1***@').replace(/\?.*/, '');

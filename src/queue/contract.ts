@@ -48,4 +48,12 @@ export interface Host {
   defaultSlots: number;
   /** The only groups that it serves. */
   groups?: readonly string[];
+  /** It shares its queue and has not joined it, so it takes queued tasks only while no host has. */
+  isGuest?: boolean;
+  /** Where it keeps the project's code, if it has said so. */
+  root?: string;
+  /** The folder that the paths in its submissions are moved from, on a host with a root. */
+  sourceRoot?: string;
+  /** How long its claims last unless they are renewed. Absent where all claims are on one host. */
+  leaseMs?: number;
 }

@@ -1,0 +1,70 @@
+import type { Store, TaskQuery } from '../contract.ts';
+import type { StoredTask } from '../task.ts';
+import type { View } from './head.ts';
+import { type Row, taskKey, taskRow } from './rows.ts';
+import { type Selection, selectKeys, selectTasks } from './selection.ts';
+
+/** The front of a line is read again for each claim, so one fetch gets enough for an epoch. */
+const LINE_PREFETCH = 48;
+
+/** One run of an operation on a view. Its writes stay in memory, for the queue to commit. */
+export class MongoStore implements Store {
+  readonly writes = new Map<string, Row>();
+  readonly #view: View;
+  /** The rows that are newer than the snapshot: the head's, and our own. */
+  readonly #newer: Map<string, Row>;
+
+  constructor(view: View) {
+    this.#view = view;
+    this.#newer = new Map(view.recent);
+  }
+
+  async findTasks(query: TaskQuery): Promise<StoredTask[]> {
+    const rows = await (query.by === 'ids'
+      ? this.#get([...new Set(query.ids)].map(taskKey))
+      : this.#select(selectTasks(query), query.limit, query.by === 'line' ? LINE_PREFETCH : 0));
+    return rows.map(({ text }) => JSON.parse(text as string));
+  }
+
+  insertTask(task: StoredTask): void {
+    this.#write(taskRow(task));
+  }
+
+  updateTask(task: StoredTask): void {
+    this.#write(taskRow(task));
+  }
+
+  deleteTask(task: StoredTask): void {
+    this.#write({ _id: taskKey(task.id) });
+  }
+
+  async get(key: string): Promise<string | undefined> {
+    return (await this.#get([key]))[0]?.text;
+  }
+
+  put(key: string, text: string | undefined): void {
+    this.#write({ _id: key, text });
+  }
+
+  async scan(prefix: string, after: string, limit: number): Promise<[string, string][]> {
+    return (await this.#select(selectKeys(prefix, after), limit, 0)).map(({ _id, text }) => [_id, text as string]);
+  }
+
+  #write(row: Row): void {
+    this.writes.set(row._id, row);
+    this.#newer.set(row._id, row);
+  }
+
+  async #get(keys: string[]): Promise<Row[]> {
+    const older = await this.#view.snapshot.get(keys.filter((key) => !this.#newer.has(key)));
+    return [...older, ...keys.flatMap((key) => this.#newer.get(key) ?? []).filter(exists)];
+  }
+
+  async #select(selection: Selection, limit: number, prefetch: number): Promise<Row[]> {
+    const rows = await this.#view.snapshot.front(selection, limit, ({ _id }) => this.#newer.has(_id), prefetch);
+    for (const row of this.#newer.values()) if (exists(row) && selection.matches(row)) rows.push(row);
+    return rows.sort(selection.compare).slice(0, limit);
+  }
+}
+
+const exists = (row: Row): boolean => row.text !== undefined;
