@@ -9,7 +9,7 @@ import { type HandlerRef, isScript, type WorkRef } from '../work/reference.ts';
 import type { Work } from '../work/types.ts';
 import { type CheckedOptions, checkOptions, draftOf, PRIORITY, type TaskDraft } from './options.ts';
 
-const HTTP_TIMEOUT_MS = 20_000;
+export const HTTP_TIMEOUT_MS = 20_000;
 
 interface KnownWork {
   ref: WorkRef;

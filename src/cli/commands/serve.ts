@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
+import { readDuration } from '../../common/durations.ts';
 import { refuse } from '../../common/expect.ts';
 import type { ServeOptions, Server } from '../../server/index.ts';
 import { type Secrets, secretsOf } from '../../server/secrets.ts';
 import { addExamples } from '../help.ts';
 import { respellGoFlags } from '../input/go-flags.ts';
-import { type Parser, readDuration, wholeNumber } from '../input/values.ts';
+import { type Parser, wholeNumber } from '../input/values.ts';
 import { note, print, printJson } from '../output/print.ts';
 import { escapeText } from '../output/text.ts';
 import { homeOf, homeOptionsOf, wantsJson } from '../session.ts';

@@ -1,23 +1,11 @@
 // Parsers for the values of options. Each takes the option's name, for its message, and gives what commander calls.
+
+import { parseDate } from '../../common/dates.ts';
+import { readDuration } from '../../common/durations.ts';
 import { InvalidInputError, messageOf } from '../../common/errors.ts';
 import { refuse } from '../../common/expect.ts';
-import { requireLazily } from '../../common/require.ts';
-import { parseDate } from './dates.ts';
 
 export type Parser<T> = (text: string) => T;
-
-const DURATION_PART = /\s*(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)\s*/giy;
-
-/** In milliseconds. `undefined` unless the text is nothing but numbers with their units, as in `1h30m`. */
-export function readDuration(text: string): number | undefined {
-  if (text === '0') return 0;
-  const parts = text.match(DURATION_PART) ?? [];
-  if (parts.length === 0 || parts.join('') !== text) return undefined;
-  // By itself the library would skip what it does not understand, and guess at a missing unit.
-  const { default: parse } = requireLazily('parse-duration') as typeof import('parse-duration');
-  const total = parts.reduce((sum, part) => sum + (parse(part) ?? Number.NaN), 0);
-  return Number.isNaN(total) ? undefined : Math.round(total);
-}
 
 export function duration(label: string): Parser<number> {
   return (text) => readDuration(text) ?? refuse(label, 'a duration with its unit (500ms, 30s, 5m, 2h or 7d)', text);

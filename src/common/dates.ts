@@ -1,5 +1,5 @@
 // Dates as people type them. Date.parse would take 01/02/2030 as January, 30 February as March and a bare day as UTC.
-import { InvalidInputError } from '../../common/errors.ts';
+import { InvalidInputError } from './errors.ts';
 
 type Day = [year: number, monthIndex: number, day: number];
 type Clock = [hours: number, minutes: number, seconds: number, milliseconds: number];
@@ -16,10 +16,12 @@ export interface DateOptions {
   /** Which day a time with no date is on: its next occurrence, or its last. */
   looking: 'ahead' | 'back';
   now?: number;
+  /** The IANA zone of a date that names none. By default the machine's. */
+  timezone?: string;
 }
 
 /** A timestamp. A date with no zone is local. Whatever could mean two things is refused. */
-export function parseDate(given: string, label: string, { looking, now = Date.now() }: DateOptions): number {
+export function parseDate(given: string, label: string, { looking, now = Date.now(), timezone }: DateOptions): number {
   const fail = (problem: string): never => {
     throw new InvalidInputError(`${label} is ${JSON.stringify(given)}, which ${problem}`);
   };
@@ -30,15 +32,16 @@ export function parseDate(given: string, label: string, { looking, now = Date.no
   const clock = (match ? readClock(match) : ([0, 0, 0, 0] as Clock)) ?? fail(`has no such time of day. ${EXAMPLES}`);
   const offset = match?.[6] === undefined ? undefined : readOffset(match[6]);
   const on = (day: Day): number =>
-    offset === undefined ? localTime(day, clock, fail) : Date.UTC(...day, ...clock) - offset;
+    offset === undefined ? localTime(day, clock, timezone, fail) : Date.UTC(...day, ...clock) - offset;
+  const offsetNow = offset ?? offsetAt(now, timezone);
 
   if (dayText || !match) {
     const ahead = Object.hasOwn(DAYS_AHEAD, dayText) ? DAYS_AHEAD[dayText] : undefined;
-    return on(ahead === undefined ? readDay(dayText, fail) : dayFrom(now, ahead, offset));
+    return on(ahead === undefined ? readDay(dayText, fail) : dayFrom(now, ahead, offsetNow));
   }
-  const today = on(dayFrom(now, 0, offset));
-  if (looking === 'ahead') return today > now ? today : on(dayFrom(now, 1, offset));
-  return today <= now ? today : on(dayFrom(now, -1, offset));
+  const today = on(dayFrom(now, 0, offsetNow));
+  if (looking === 'ahead') return today > now ? today : on(dayFrom(now, 1, offsetNow));
+  return today <= now ? today : on(dayFrom(now, -1, offsetNow));
 }
 
 function readClock([, hourText, minutes = '0', seconds = '0', fraction = '0', half]: RegExpExecArray):
@@ -81,22 +84,31 @@ function isoDay(day: Day): string {
   return new Date(Date.UTC(...day)).toISOString().slice(0, 10);
 }
 
-function dayFrom(now: number, ahead: number, offset = localOffsetAt(now)): Day {
+function dayFrom(now: number, ahead: number, offset: number): Day {
   const date = new Date(now + offset + ahead * DAY_MS);
   return [date.getUTCFullYear(), date.getUTCMonth(), date.getUTCDate()];
 }
 
-function localOffsetAt(time: number): number {
-  return -new Date(time).getTimezoneOffset() * 60_000;
+/** Each takes long to make. */
+const offsetFormats = new Map<string, Intl.DateTimeFormat>();
+
+function offsetAt(time: number, timeZone: string | undefined): number {
+  if (timeZone === undefined) return -new Date(time).getTimezoneOffset() * 60_000;
+  const format = offsetFormats.get(timeZone) ?? new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
+  offsetFormats.set(timeZone, format);
+  return readOffset(format.format(time));
 }
 
 /** Where clocks change, a local time may come twice, or never. */
-function localTime(day: Day, clock: Clock, fail: (problem: string) => never): number {
+function localTime(day: Day, clock: Clock, timezone: string | undefined, fail: (problem: string) => never): number {
   const wall = Date.UTC(...day, ...clock);
-  const offsets = new Set([localOffsetAt(wall - DAY_MS), localOffsetAt(wall + DAY_MS)]);
-  const times = [...offsets].filter((offset) => localOffsetAt(wall - offset) === offset).map((offset) => wall - offset);
+  const before = offsetAt(wall - DAY_MS, timezone);
+  const offsets = new Set([before, offsetAt(wall + DAY_MS, timezone)]);
+  const times = [...offsets]
+    .filter((offset) => offsetAt(wall - offset, timezone) === offset)
+    .map((offset) => wall - offset);
   // Midnight stands for the start of the day, which every day has once.
-  if (times.length === 1 || clock.every((part) => part === 0)) return new Date(...day, ...clock).getTime();
+  if (times.length === 1 || clock.every((part) => part === 0)) return times[0] ?? wall - before;
   if (times.length === 0) return fail('the clocks skip here. Choose another time.');
   return fail(
     `comes twice here as the clocks go back. Write ${times.map((time) => new Date(time).toISOString()).join(' or ')}.`,
