@@ -32,4 +32,6 @@ await build({
 // Apart from the library, whose chunks would otherwise be cut wherever a command needs only a part of one.
 await build({ entryPoints: { cli: 'src/cli/main.ts' }, chunkNames: 'cli-[name]-[hash]', ...shared });
 
+await import('./write-schema.js');
+
 if (process.argv.includes('--types')) execFileSync('node_modules/.bin/tsc', { stdio: 'inherit' });

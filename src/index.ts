@@ -21,6 +21,11 @@ export { Handler, type HandlerOptions, type TaskHandler } from './handler/handle
 export type { LogChunk } from './handler/read-log.ts';
 export type { HomeOptions } from './home/home.ts';
 export type { AttemptSummary, StatusRecord, WorkSummary } from './queue/status-record.ts';
+export type { ScheduleConfig } from './schedule/file/schema.ts';
+export type { RunSummary, ScheduledRun, ScheduleSummary } from './schedule/overview.ts';
+export type { PassReport, SkippedTask } from './schedule/pass.ts';
+export type { ScheduleDetails } from './schedule/reporting.ts';
+export { Scheduler } from './schedule/scheduler.ts';
 export { TaskBatch } from './task/batch.ts';
 export { TaskGroup } from './task/group.ts';
 export type { Middleware } from './task/middleware.ts';

@@ -15,6 +15,7 @@ interface CommandModule {
 /** Every command, in the order of the help. */
 export const COMMANDS: Record<string, Entry> = {
   list: { summary: 'Show the newest tasks', load: () => import('./commands/list.ts') },
+  schedule: { summary: 'Run the recurring tasks of a taskfork.yaml', load: () => import('./commands/schedule.ts') },
   serve: {
     summary: 'Accept HTTP tasks, and serve the API and the dashboard',
     load: () => import('./commands/serve.ts'),

@@ -7,6 +7,7 @@ import { announceManager, withdrawManager } from '../home/presence.ts';
 import { openSite, type Site } from '../queue/open.ts';
 import { releaseDue } from '../queue/transitions/place.ts';
 import { deadlineOf } from '../queue/transitions/stop.ts';
+import type { Planner } from '../schedule/planner.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { standForElection } from './election.ts';
 import { keepHouse, removeAbandonedEnvironments } from './housekeeping.ts';
@@ -50,6 +51,7 @@ class Manager {
   readonly #scribes: Scribes;
   readonly #reaper: Reaper;
   readonly #dispatcher: Dispatcher;
+  #planner: Planner | undefined;
   #isStopping = false;
   #busyAt = performance.now();
   #keptHouseAt = performance.now();
@@ -83,6 +85,7 @@ class Manager {
       await sleep(Math.min(Math.max(LEAST_PAUSE_MS, 3 * tookMs - (performance.now() - startedAt)), 50));
     }
     stopListening();
+    await this.#planner?.close();
   }
 
   /** Does all that is due, and returns how long it may sleep. */
@@ -93,6 +96,7 @@ class Manager {
     await this.#reaper.inspect(seen);
     if (seen.hasStartable) await this.#dispatcher.dispatch(seen.running);
     await this.#scribes.copy(seen.uncopied);
+    const planInMs = await this.#plan(seen).catch((error) => this.#report(error) ?? POLL_MS);
     if (performance.now() - this.#keptHouseAt >= HOUSEKEEPING_MS && !(await keepHouse(this.#site))) {
       this.#keptHouseAt = performance.now();
     }
@@ -100,7 +104,16 @@ class Manager {
     if (hasWork(seen)) this.#busyAt = performance.now();
     const idleOutInMs = hasWork(seen) ? Infinity : this.#busyAt + this.#idleMs - performance.now();
     if (idleOutInMs <= 0) await this.#retire();
-    return Math.min(timeUntilDue(seen), seen.rushLeftMs, idleOutInMs);
+    return Math.min(timeUntilDue(seen), seen.rushLeftMs, planInMs, idleOutInMs);
+  }
+
+  /** Sees to the started schedules, and returns how soon they need it again. */
+  async #plan({ now, nextScheduleAt }: Survey): Promise<number> {
+    if (nextScheduleAt === undefined) return Infinity;
+    const startedAt = performance.now();
+    this.#planner ??= new (await import('../schedule/planner.ts')).Planner(this.#site, this.#alarm.ring);
+    const reloadInMs = await this.#planner.tick(nextScheduleAt <= now);
+    return Math.min(reloadInMs, nextScheduleAt - now - (performance.now() - startedAt));
   }
 
   async #retire(): Promise<void> {

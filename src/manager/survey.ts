@@ -1,6 +1,7 @@
 import type { Steps } from '../queue/contract.ts';
 import { runningOnThisHost } from '../queue/listing.ts';
 import type { Records } from '../queue/records.ts';
+import { firstDueTime } from '../queue/schedules.ts';
 import type { RunningTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { DELAYED_LINE, frontOf } from '../queue/transitions/lines.ts';
@@ -17,6 +18,8 @@ export interface Survey {
   /** Until a line that is left to one worker opens to others again. */
   rushLeftMs: number;
   uncopied: Records['uncopied'][];
+  /** When a schedule next needs looking at. Absent if none is started. */
+  nextScheduleAt?: number;
 }
 
 const UNCOPIED_AT_ONCE = 500;
@@ -30,9 +33,12 @@ export function* survey(tx: Transaction): Steps<Survey> {
     hasStartable: (yield* nextOfAnyKind(tx, () => true)) !== undefined,
     rushLeftMs: rushLeft(tx),
     uncopied: uncopied.map(([, record]) => record),
+    nextScheduleAt: tx.summary.startedFiles ? yield* firstDueTime(tx) : undefined,
   };
 }
 
-export function hasWork({ running, nextDueAt, hasStartable, uncopied }: Survey): boolean {
-  return running.length > 0 || nextDueAt < Infinity || hasStartable || uncopied.length > 0;
+export function hasWork({ running, nextDueAt, hasStartable, uncopied, nextScheduleAt }: Survey): boolean {
+  return (
+    running.length > 0 || nextDueAt < Infinity || hasStartable || uncopied.length > 0 || nextScheduleAt !== undefined
+  );
 }

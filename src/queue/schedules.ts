@@ -1,4 +1,5 @@
 // How schedules are stored. The logic that plans them is in src/schedule, which loads only when it is needed.
+import type { Steps } from './contract.ts';
 import { sortableKey } from './records.ts';
 import type { Context, StoredTask, TaskSpec } from './task.ts';
 import type { Transaction } from './transaction.ts';
@@ -76,6 +77,11 @@ export const runTag = (key: string): string => TAG_PREFIX + key;
 export const dueKeyOf = (time: number, key: string): string => `${sortableKey(time)}/${key}`;
 
 export const timeOfDueKey = (dueKey: string): number => Number.parseInt(dueKey, 10);
+
+export function* firstDueTime(tx: Transaction): Steps<number> {
+  const [front] = yield* tx.scan('scheduleDue', { limit: 1 });
+  return front ? timeOfDueKey(front[0]) : Infinity;
+}
 
 /** If a task that has ended is a schedule's run, has the manager look at that schedule. */
 export function noteRunEnded(tx: Transaction, { tag }: StoredTask): void {

@@ -1,0 +1,15 @@
+// Writes dist/schema.json, for editors, from the definition that checks a schedule file.
+import { writeFileSync } from 'node:fs';
+import { toJsonSchema } from '@valibot/to-json-schema';
+import { createJiti } from 'jiti';
+
+const { fileSchema } = await createJiti(import.meta.url, { fsCache: false }).import('../src/schedule/file/schema.ts');
+
+const schema = toJsonSchema(fileSchema, {
+  typeMode: 'input',
+  // What JSON Schema can't say is left to taskfork's own check.
+  ignoreActions: ['check'],
+  // An editor may read a bare date as a Date, or as text.
+  overrideSchema: ({ valibotSchema }) => (valibotSchema.type === 'date' ? { type: 'string' } : undefined),
+});
+writeFileSync('dist/schema.json', `${JSON.stringify({ title: 'taskfork schedule file', ...schema }, null, 2)}\n`);

@@ -1,0 +1,94 @@
+// Turns a schedule file, or an object like one, into what the queue stores.
+import { createHash } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { codeOf, InvalidInputError, messageOf } from '../../common/errors.ts';
+import { expectKey } from '../../common/expect.ts';
+import { maskPasswords } from '../../common/mask.ts';
+import type { Definition, FileSettings } from '../../queue/schedules.ts';
+import type { LoadedFile } from '../storing.ts';
+import { at, type KeyPath, Mistake } from './mistake.ts';
+import { handlerOf, specOf } from './runs.ts';
+import { checkShape } from './shape.ts';
+import { checkTimezone, timingOf } from './times.ts';
+import { parseYaml } from './yaml.ts';
+
+export type Source = { path: string } | { path?: undefined; config: unknown; dir: string };
+
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
+const DEFAULT_KEPT_RUNS = 3;
+
+export function loadSchedules(source: Source): LoadedFile {
+  const localTimezone = new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC';
+  if (source.path !== undefined) return loadText(source.path, readScheduleText(source.path), localTimezone);
+  return placingMistakes(
+    () => 'The schedule',
+    () => load(source.config, source.dir, { localTimezone }),
+  );
+}
+
+export function loadText(path: string, text: string, localTimezone: string): LoadedFile {
+  const { value, lineOf } = parseYaml(path, text);
+  return placingMistakes(
+    (keys) => `${path}:${lineOf(keys)}`,
+    () => load(value, dirname(path), { path, digest: digestOf(text), localTimezone }),
+  );
+}
+
+export function readScheduleText(path: string): string {
+  try {
+    if (statSync(path).size > MAX_FILE_BYTES) throw new Error('it is over the limit of 16 MiB. Split it');
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    const problems: Record<string, string> = {
+      ENOENT: 'there is no such file. Check the path',
+      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8. Save it as UTF-8',
+    };
+    throw new InvalidInputError(`${path} can't be read: ${problems[codeOf(error) ?? ''] ?? messageOf(error)}.`);
+  }
+}
+
+export function digestOf(text: string): string {
+  return createHash('sha256').update(text).digest('base64');
+}
+
+function placingMistakes(placeOf: (keys: KeyPath) => string, check: () => LoadedFile): LoadedFile {
+  try {
+    return check();
+  } catch (error) {
+    if (!(error instanceof Mistake)) throw error;
+    const parts = [placeOf(error.path), error.path.join('.'), error.message];
+    throw new InvalidInputError(maskPasswords(parts.filter(Boolean).join(': ')));
+  }
+}
+
+function load(
+  config: unknown,
+  dir: string,
+  origin: Pick<FileSettings, 'path' | 'digest' | 'localTimezone'>,
+): LoadedFile {
+  const file = checkShape(config);
+  const { queue, lockStorage } = file;
+  if (queue && lockStorage && queue !== lockStorage) {
+    throw new Mistake(['lockStorage'], 'It must be the same as "queue", because locks live in the queue. Remove it.');
+  }
+  const timezone = at(['timezone'], () => checkTimezone(file.timezone)) ?? origin.localTimezone;
+  const definitions = Object.entries(file.tasks ?? {}).map(([identifier, task]): Definition => {
+    const path = ['tasks', identifier];
+    return {
+      identifier: at(path, () => expectKey(identifier, 'The identifier')),
+      label: task.label ?? undefined,
+      description: task.description ?? undefined,
+      spec: specOf(identifier, task, path, dir),
+      handler: handlerOf(task),
+      timing: timingOf(task, path, timezone),
+    };
+  });
+  const settings: FileSettings = {
+    ...origin,
+    name: file.name ? at(['name'], () => expectKey(file.name, 'It')) : (origin.path ?? dir),
+    keep: file.keepTaskExecutionHistory ?? DEFAULT_KEPT_RUNS,
+    keepRemoved: file.keepRemovedTasksInTaskExecutionHistory ?? true,
+  };
+  return { settings, definitions, isNamed: Boolean(file.name), queue: queue ?? lockStorage ?? undefined };
+}
