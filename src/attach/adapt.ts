@@ -2,28 +2,14 @@
 import type { Untyped } from '../common/types.ts';
 import type { Handler, TaskHandler } from '../handler/handler.ts';
 import { byteLogOf, DEFAULT_READ_BYTES, type LogChunk, readLogText } from '../handler/read-log.ts';
-
-const FAR_PAST_THE_END = 2 ** 40;
+import { PlainLog } from './plain-log.ts';
 
 /** Makes `readLog` give a chunk, where the handler's own returns a plain string or Buffer. */
 export function withLogChunks(handler: Handler): TaskHandler {
   if (byteLogOf(handler, 'readLog')) return handler as TaskHandler;
   const read = handler.readLog.bind(handler);
-  const readPlain = async (offset: number, maxBytes: number): Promise<Buffer> =>
-    Buffer.from(((await read(offset, maxBytes)) as string | undefined) ?? '');
+  const plainLog = new PlainLog(read);
   let givesPlainText = false;
-  let ignoresOffset: boolean | undefined;
-
-  // One that always gives the whole log would make `tail` repeat it for ever. It answers past any end, too.
-  const readBytes = async (offset: number, maxBytes: number): Promise<Buffer> => {
-    const bytes = await readPlain(offset, maxBytes);
-    if (offset === 0 || bytes.length === 0) return bytes;
-    ignoresOffset ??= await readPlain(offset + FAR_PAST_THE_END, maxBytes).then(
-      ({ length }) => length > 0,
-      () => false,
-    );
-    return ignoresOffset ? bytes.subarray(offset) : bytes;
-  };
 
   handler.readLog = async (offset = 0, maxBytes = DEFAULT_READ_BYTES): Promise<LogChunk> => {
     if (!givesPlainText) {
@@ -31,7 +17,7 @@ export function withLogChunks(handler: Handler): TaskHandler {
       if (typeof piece === 'object' && piece !== null && 'text' in piece) return piece;
       givesPlainText = true;
     }
-    return readLogText(handler, readBytes, offset, maxBytes);
+    return readLogText(handler, plainLog.read.bind(plainLog), offset, maxBytes);
   };
   return handler as TaskHandler;
 }

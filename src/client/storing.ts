@@ -33,9 +33,14 @@ export class Storer {
     const { home } = this.#client;
     const hasHandlers = specs.some(({ handler }) => handler);
     let stored: string[] = [];
+    const told = new Set<string>();
+    const tell = (handler: Handler): unknown => {
+      told.add(handler.getTaskId());
+      return handler.setValues(lifecycleOf(lifecycle));
+    };
     try {
       // Before the queue has them: a handler that is down refuses the submission, and no worker's write is overtaken.
-      if (hasHandlers) await forHandlers(home, specs, ids, (handler) => handler.setValues(lifecycleOf(lifecycle)));
+      if (hasHandlers) await forHandlers(home, specs, ids, tell);
       const receipt = await this.#enqueue(
         submission,
         specs.some(({ context }) => context.environment) ? environment : undefined,
@@ -49,7 +54,7 @@ export class Storer {
       stored = receipt.ids;
       return stored;
     } finally {
-      const unused = hasHandlers ? ids.map((id, index) => (stored[index] === id ? undefined : id)) : [];
+      const unused = hasHandlers ? ids.map((id, index) => (told.has(id) && stored[index] !== id ? id : undefined)) : [];
       if (unused.some(Boolean))
         await forHandlers(home, specs, unused, (handler) => handler.remove()).catch(() => undefined);
     }

@@ -4,7 +4,7 @@ import { Alarm } from '../common/alarm.ts';
 import { expectInteger } from '../common/expect.ts';
 import { BINDING } from './binding.ts';
 import type { Handler } from './handler.ts';
-import { byteLogOf, DEFAULT_READ_BYTES, hasEnded, readLogBytes } from './read-log.ts';
+import { byteLogOf, hasEnded, readLogBytes } from './read-log.ts';
 
 const PIECE_BYTES = 256 * 1024;
 const POLL_MS = 50;
@@ -13,8 +13,6 @@ const POLL_WHILE_WATCHING_MS = 250;
 /** The log's bytes from an offset, as they are written, until the task has ended or the signal fires. */
 export async function* followLog(handler: Handler, offset: number, signal?: AbortSignal): AsyncGenerator<Buffer> {
   let position = expectInteger(offset, 'The offset', 0);
-  // A custom readLog often reads to the end whatever it is asked for, so it is asked as seldom as possible.
-  const pieceBytes = byteLogOf(handler, 'readLog') ? PIECE_BYTES : DEFAULT_READ_BYTES;
   const alarm = new Alarm();
   const stopListening = handler[BINDING].queue?.onChange(alarm.ring);
   signal?.addEventListener('abort', alarm.ring);
@@ -23,7 +21,7 @@ export async function* followLog(handler: Handler, offset: number, signal?: Abor
 
   try {
     while (!signal?.aborted) {
-      const { bytes, nextOffset } = await readLogBytes(handler, position, pieceBytes);
+      const { bytes, nextOffset } = await readLogBytes(handler, position, PIECE_BYTES);
       position = nextOffset;
       if (bytes.length > 0) {
         yield bytes;

@@ -165,6 +165,7 @@ describe('a custom handler', () => {
 
   test('whose readLog always gives the whole log can still be tailed', async (t) => {
     const members = "readLog() { return fs.readFileSync(this.logFile(), 'utf8'); }";
-    assert.equal((await runWith(t, members, Task.command(['seq', '2']))).log, '1\n2\n');
+    const { log } = await runWith(t, members, Task.command(['seq', '0', '199999']));
+    assert.ok(log === `${range(200_000).join('\n')}\n`);
   });
 });

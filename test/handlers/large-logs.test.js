@@ -5,8 +5,8 @@ import { describeEachChoice } from './stores.js';
 
 const MIB = 2 ** 20;
 // Holding the log would take all of this. Garbage that is not yet collected takes a part, whatever the size.
-const LOG_MIB = 400;
-const ALLOWED_GROWTH_MIB = 250;
+const LOG_MIB = 256;
+const ALLOWED_GROWTH_MIB = 192;
 
 async function printAndMeasure(handler, { mebibytes, lineLength }) {
   const before = process.memoryUsage.rss();
