@@ -1,11 +1,13 @@
 // taskfork's side of the comparisons, as a user's program would do it.
 import assert from 'node:assert/strict';
-import { fileURLToPath } from 'node:url';
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { Task, TaskManager } from '../../dist/index.js';
-import { batchesOf, now, perSecond } from '../lib/figures.js';
+import { batchesOf, median, now, percentile, perSecond } from '../lib/figures.js';
+import { benchFile } from '../lib/tools.js';
 import { medianLatency } from './latency.js';
 
-export const workFile = (name) => fileURLToPath(new URL(`../work/${name}`, import.meta.url));
+export const workFile = (name) => benchFile(`work/${name}`);
 export const EMPTY = workFile('empty.js');
 
 const PATIENCE_MS = 300_000;
@@ -49,4 +51,17 @@ export async function runCommands({ count, slots }) {
 export function latency({ samples }) {
   const work = workFile('clock.js');
   return medianLatency(samples, async () => (await Task.wait(await Task.execute(work), PATIENCE_MS)).result);
+}
+
+export async function tailLatency({ lines }) {
+  const go = resolve('go');
+  const handler = await Task.attach(await Task.run(workFile('ticker.js'), { lines, go }));
+  const latencies = [];
+  for await (const text of handler.tail()) {
+    const readAt = now();
+    if (text === 'ready\n') writeFileSync(go, '');
+    else for (const line of text.trim().split('\n')) latencies.push(readAt - Number(line));
+  }
+  assert.equal(latencies.filter((latency) => latency > 0).length, lines);
+  return { median: median(latencies), p99: percentile(latencies, 0.99) };
 }
