@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildDashboard } from './build-dashboard.js';
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -33,5 +34,6 @@ await build({
 await build({ entryPoints: { cli: 'src/cli/main.ts' }, chunkNames: 'cli-[name]-[hash]', ...shared });
 
 await import('./write-schema.js');
+await buildDashboard();
 
 if (process.argv.includes('--types')) execFileSync('node_modules/.bin/tsc', { stdio: 'inherit' });

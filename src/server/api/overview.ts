@@ -1,4 +1,5 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { listAllSchedules } from '../../schedule/overview.ts';
 import type { TaskManager } from '../../task/task-manager.ts';
 import { FinishedCounter } from './finished.ts';
 import { listGroups } from './groups.ts';
@@ -14,6 +15,7 @@ export function addOverviewRoutes(app: FastifyInstance, manager: TaskManager): v
   app.addHook('preClose', () => finished.stop());
 
   app.get('/api/metrics', async () => manager.getMetrics());
+  app.get('/api/schedules', async () => listAllSchedules(client));
   app.get('/api/finished', async (request) => finished.read(spanOf(request)));
   app.get('/api/timeline', async (request) => readTimeline(client, spanOf(request)));
 

@@ -6,7 +6,7 @@ const FILES = {
   'app.js': 'text/javascript; charset=utf-8',
   'app.css': 'text/css; charset=utf-8',
   'icon.svg': 'image/svg+xml',
-  'inter.woff2': 'font/woff2',
+  'inter-latin-wght-normal.woff2': 'font/woff2',
   'licenses.txt': 'text/plain; charset=utf-8',
 };
 

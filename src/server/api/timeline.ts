@@ -2,7 +2,8 @@ import type { Client } from '../../client/client.ts';
 import { maskPasswords } from '../../common/mask.ts';
 import { isFinal, STATUSES, type Status } from '../../common/types.ts';
 import { listTasks } from '../../queue/listing.ts';
-import type { AttemptRecord, StoredTask } from '../../queue/task.ts';
+import type { StoredTask } from '../../queue/task.ts';
+import { statusOfAttempt } from './attempt-status.ts';
 import { SPANS, type SpanName } from './spans.ts';
 
 /** One attempt of a task. */
@@ -10,7 +11,6 @@ export interface Run {
   id: string;
   name: string;
   group: string | null;
-  /** How this attempt went, whatever became of the task. */
   status: Status;
   startedAt: number;
   endedAt: number | null;
@@ -50,14 +50,8 @@ function runsOf({ id, name, group, earlier = [], latest }: StoredTask): Run[] {
     id,
     name: maskPasswords(name),
     group: group ?? null,
-    status: statusOf(attempt),
+    status: statusOfAttempt(attempt),
     startedAt: attempt.startedAt,
     endedAt: attempt.endedAt ?? null,
   }));
-}
-
-function statusOf({ endedAt, error }: AttemptRecord): Status {
-  if (endedAt === undefined) return 'processing';
-  if (!error) return 'completed';
-  return error.name === 'CancelledError' ? 'cancelled' : 'failed';
 }

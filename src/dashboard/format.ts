@@ -1,0 +1,72 @@
+import type { StatusRecord, WorkSummary } from '../queue/status-record.ts';
+
+const DAY = 86_400_000;
+const UNITS = [
+  ['d', DAY],
+  ['h', 3_600_000],
+  ['m', 60_000],
+  ['s', 1000],
+] as const;
+
+const whole = new Intl.NumberFormat();
+const compact = new Intl.NumberFormat(undefined, { notation: 'compact' });
+
+export const formatCount = (count: number): string => whole.format(count);
+export const formatCompact = (count: number): string => compact.format(count);
+
+/** In its largest unit, and with `units` 2 the next one too. */
+export function formatDuration(ms: number, units: 1 | 2 = 2): string {
+  if (ms < 1000) return `${Math.max(Math.floor(ms), 0)}ms`;
+  if (ms < 10_000 && units === 2) return `${Math.floor(ms / 100) / 10}s`;
+  const [first, second] = UNITS.filter(([, size]) => size <= ms);
+  const [name, size] = first as (typeof UNITS)[number];
+  const rest = second && units === 2 ? Math.floor((ms % size) / second[1]) : 0;
+  return `${Math.floor(ms / size)}${name}${rest ? ` ${rest}${second?.[0]}` : ''}`;
+}
+
+export function formatRelative(time: number): string {
+  const ahead = time - Date.now();
+  if (Math.abs(ahead) < 1000) return 'now';
+  return ahead > 0 ? `in ${formatDuration(ahead, ahead < 60_000 ? 1 : 2)}` : `${formatDuration(-ahead, 1)} ago`;
+}
+
+/** How long the task ran, or has been running. Empty while it waits. */
+export function formatRunTime({ status, startedAt, executionTime }: StatusRecord): string {
+  if (status === 'processing') return formatDuration(Date.now() - (startedAt as number));
+  return executionTime === null ? '' : formatDuration(executionTime);
+}
+
+function timeFormat(options: Intl.DateTimeFormatOptions): (time: number) => string {
+  return new Intl.DateTimeFormat(undefined, { hourCycle: 'h23', ...options }).format;
+}
+
+export const formatMoment = timeFormat({ dateStyle: 'medium', timeStyle: 'medium' });
+export const formatSecond = timeFormat({ timeStyle: 'medium' });
+const formatMinute = timeFormat({ timeStyle: 'short' });
+const formatDay = timeFormat({ weekday: 'short', hour: '2-digit', minute: '2-digit' });
+
+/** A time, as exact as an axis of that length needs it. */
+export function formatTick(time: number, lengthMs: number): string {
+  if (lengthMs > 1.5 * DAY) return formatDay(time);
+  return lengthMs > 240_000 ? formatMinute(time) : formatSecond(time);
+}
+
+export function describeWork(work: WorkSummary): string {
+  switch (work.kind) {
+    case 'module':
+      return work.export === 'default' ? work.module : `${work.module}#${work.export}`;
+    case 'function':
+      return `a function in ${work.script}`;
+    case 'command':
+      return work.command.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word))).join(' ');
+    case 'shell':
+      return work.shell;
+    case 'http':
+      return `${work.method} ${work.url}`;
+  }
+}
+
+/** A browser takes seconds to lay out megabytes of text. */
+export function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
+}
