@@ -3,10 +3,21 @@ import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildDashboard } from './build-dashboard.js';
+import { fewChunks } from './few-chunks.js';
 
 rmSync('dist', { recursive: true, force: true });
 
-const shared = {
+await build({
+  entryPoints: {
+    index: 'src/index.ts',
+    testing: 'src/testing/index.ts',
+    server: 'src/server/index.ts',
+    cli: 'src/cli/main.ts',
+    worker: 'src/worker/main.ts',
+    manager: 'src/manager/main.ts',
+    scribe: 'src/recording/scribe.ts',
+  },
+  plugins: [fewChunks({ src: ['src/index.ts', 'src/recording/transcribe.ts', 'src/process/kill.ts'] })],
   outdir: 'dist',
   bundle: true,
   splitting: true,
@@ -15,23 +26,7 @@ const shared = {
   platform: 'node',
   target: 'node20.19',
   logLevel: 'warning',
-};
-
-// Node pays for every file it loads, and each task starts a process, so the sources ship as a few shared chunks.
-await build({
-  entryPoints: {
-    index: 'src/index.ts',
-    testing: 'src/testing/index.ts',
-    server: 'src/server/index.ts',
-    worker: 'src/worker/main.ts',
-    manager: 'src/manager/main.ts',
-    scribe: 'src/recording/scribe.ts',
-  },
-  ...shared,
 });
-
-// Apart from the library, whose chunks would otherwise be cut wherever a command needs only a part of one.
-await build({ entryPoints: { cli: 'src/cli/main.ts' }, chunkNames: 'cli-[name]-[hash]', ...shared });
 
 await import('./write-schema.js');
 await buildDashboard();

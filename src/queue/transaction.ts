@@ -8,6 +8,17 @@ export type Operation<T = void> = (tx: Transaction) => Steps<T>;
 
 const SUMMARY_KEY = 'summary:';
 
+/** In a flood of transactions, each mostly reads the summary that the one before has just written. */
+let lastWritten: { text: string; summary: Summary } | undefined;
+
+function parseSummary(text: string | undefined): Summary {
+  const known = lastWritten;
+  // Handed out once, because its new owner changes it.
+  lastWritten = undefined;
+  if (text === undefined) return emptySummary();
+  return known?.text === text ? known.summary : JSON.parse(text);
+}
+
 function* settled<T>(answer: Awaitable<T>): Steps<T> {
   return (yield answer) as T;
 }
@@ -42,7 +53,7 @@ export class Transaction {
     this.host = host;
     this.now = now;
     this.#storedSummary = storedSummary;
-    this.summary = storedSummary === undefined ? emptySummary() : JSON.parse(storedSummary);
+    this.summary = parseSummary(storedSummary);
   }
 
   static *begin(store: Store, host: Host, now: number): Steps<Transaction> {
@@ -57,6 +68,7 @@ export class Transaction {
     yield* this.#flushRecords();
     const summary = JSON.stringify(this.summary);
     if (summary !== this.#storedSummary) yield this.#store.put(SUMMARY_KEY, summary);
+    if (this.isRoutine) lastWritten = { text: summary, summary: this.summary };
   }
 
   *find(query: TaskQuery): Steps<StoredTask[]> {

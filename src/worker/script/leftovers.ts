@@ -14,6 +14,8 @@ export class Leftovers {
   /** What is open on behalf of the task's handler. */
   #baseline: string[] = [];
   #onLoopEmpty: (() => void) | undefined;
+  #checkAgain: (() => void) | undefined;
+  #timer: NodeJS.Timeout | undefined;
 
   constructor() {
     const requests = this.#requests;
@@ -41,27 +43,34 @@ export class Leftovers {
   /** Waits for the work's pending things to end, and names those that are left after `patienceMs` or at `giveUp()`. */
   settle(patienceMs: number, giveUp: () => boolean): Promise<string[]> {
     return new Promise((resolve) => {
-      let deadline: number | undefined;
-      let timer: NodeJS.Timeout | undefined;
+      const deadline = performance.now() + patienceMs;
       const end = (left: string[]): void => {
-        clearTimeout(timer);
-        this.#onLoopEmpty = undefined;
+        this.#onLoopEmpty = this.#checkAgain = undefined;
         resolve(left);
       };
       const check = (): void => {
         const resources = process.getActiveResourcesInfo();
         const pending = this.#pendingAmong(resources);
-        deadline ??= performance.now() + patienceMs;
         // With a connection open the loop never runs empty. Without one, only that shows crypto and zlib work to be over.
         if (pending.length === 0 && resources.length > 0) end([]);
         else if (pending.length > 0 && giveUp()) end(pending);
         else if (performance.now() >= deadline) end(pending.length > 0 ? pending : ['background work']);
-        else timer = setTimeout(() => setImmediate(check), POLL_MS).unref();
+        else this.#poll(check);
       };
       this.#onLoopEmpty = () => end([]);
       // A turn of the loop first, which also brings out unhandled rejections.
       setImmediate(check);
     });
+  }
+
+  // One timer serves task after task, because most are over long before it fires.
+  #poll(check: () => void): void {
+    this.#checkAgain = check;
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      if (this.#checkAgain) setImmediate(this.#checkAgain);
+      this.#checkAgain = undefined;
+    }, POLL_MS).unref();
   }
 
   #pendingAmong(resources: string[]): string[] {

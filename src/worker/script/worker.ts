@@ -2,8 +2,9 @@ import { InvalidInputError, messageOf } from '../../common/errors.ts';
 import { writeExitNote } from '../../home/exit-notes.ts';
 import { ensureManager } from '../../home/presence.ts';
 import { thisProcess } from '../../process/identity.ts';
-import { attemptVariables, markerOf } from '../../process/marker.ts';
-import type { RunningTask } from '../../queue/task.ts';
+import { AttemptProcesses } from '../../process/kill.ts';
+import { MARKER_VARIABLE, markerOf } from '../../process/marker.ts';
+import type { Context, RunningTask } from '../../queue/task.ts';
 import { type Assignment, claimNext } from '../../queue/transitions/claim.ts';
 import type { Report } from '../../queue/transitions/finish.ts';
 import { handOver } from '../../queue/transitions/hand-over.ts';
@@ -16,7 +17,7 @@ import { failUnopened } from '../unopened.ts';
 import { ScriptAttempt } from './attempt.ts';
 import { Leftovers, SUBPROCESS } from './leftovers.ts';
 import { Output } from './output.ts';
-import type { Traces } from './traces.ts';
+import { Traces } from './traces.ts';
 
 /** Work this short is over sooner than the transaction around it. */
 const TRIVIAL_WORK_MS = 0.05;
@@ -34,6 +35,7 @@ export class ScriptWorker {
   readonly #leftovers = new Leftovers();
   readonly #environment = process.env;
   #traces: Traces | undefined;
+  #context: Context | undefined;
   #attempt: ScriptAttempt | undefined;
   /** Counts trivial tasks in a row. One that a pause of the process made look slow only halves it. */
   #trivialRun = 0;
@@ -44,7 +46,7 @@ export class ScriptWorker {
   }
 
   async work(first: Assignment | undefined): Promise<void> {
-    if (this.#shift.workerKey !== undefined) this.#traces = new (await import('./traces.ts')).Traces();
+    if (this.#shift.workerKey !== undefined) this.#traces = new Traces();
     process.on('uncaughtException', (error) => this.#onUncaught(error));
     process.on('exit', (exitCode) => this.#onExit(exitCode));
 
@@ -73,8 +75,8 @@ export class ScriptWorker {
     const cwd = process.cwd();
     this.#attempt = attempt;
     const outcome = await attempt.run(this.#leftovers);
-    if (attempt.leftPending.includes(SUBPROCESS)) await (await this.#processesOf(task)).end();
-    const isClean = !attempt.isBroken && attempt.leftPending.length === 0 && (await this.#isAsFound(task, cwd));
+    if (attempt.leftPending.includes(SUBPROCESS)) await processesOf(task).end();
+    const isClean = !attempt.isBroken && attempt.leftPending.length === 0 && this.#isAsFound(task, cwd);
     outcome.warning = await recorder.finishLog();
 
     const next = await this.#finish(attempt, outcome, isClean);
@@ -84,23 +86,30 @@ export class ScriptWorker {
 
   async #prepare(task: RunningTask): Promise<Recorder> {
     const { site } = this.#shift;
-    const traces = this.#traces;
-    enterDirectory(task.context.cwd);
-    Object.assign(this.#environment, attemptVariables(task));
-    if (traces) {
-      traces.reset();
-      setEnclosingWorker({
-        home: site.home.dir,
-        context: task.context,
-        environmentIsIntact: () => traces.environmentIsIntact,
-      });
-    }
+    const { context } = task;
+    // Entered again for each task, in case it has been removed or replaced, except in a rush.
+    if (context !== this.#context || this.#trivialRun < RUSH_AFTER) this.#enter(context);
+    this.#environment.TASKFORK_TASK_ID = task.id;
+    this.#environment[MARKER_VARIABLE] = markerOf(task);
+    this.#traces?.reset();
 
     const recorder = await Recorder.open(site, task);
     await this.#output.redirect(recorder.outputFile);
     await recorder.start();
     this.#leftovers.setBaseline(task.handler ? process.getActiveResourcesInfo() : []);
     return recorder;
+  }
+
+  #enter(context: Context): void {
+    const traces = this.#traces;
+    this.#context = context;
+    enterDirectory(context.cwd);
+    if (!traces) return;
+    setEnclosingWorker({
+      home: this.#shift.site.home.dir,
+      context,
+      environmentIsIntact: () => traces.environmentIsIntact,
+    });
   }
 
   /** Ends the attempt and, in the same transaction if nothing stands between, claims the next. */
@@ -127,16 +136,11 @@ export class ScriptWorker {
     return isClean && isFinished ? next : RETIRE;
   }
 
-  async #isAsFound(task: RunningTask, cwd: string): Promise<boolean> {
+  #isAsFound(task: RunningTask, cwd: string): boolean {
     const traces = this.#traces;
     if (!traces?.environmentIsIntact || process.exitCode || currentDirectory() !== cwd) return false;
     // Stopping a later task would kill what this one left running.
-    return !traces.startedProcesses || (await this.#processesOf(task)).find().length === 0;
-  }
-
-  async #processesOf(task: RunningTask): Promise<import('../../process/kill.ts').AttemptProcesses> {
-    const { AttemptProcesses } = await import('../../process/kill.ts');
-    return new AttemptProcesses(thisProcess(), markerOf(task));
+    return !traces.startedProcesses || processesOf(task).find().length === 0;
   }
 
   #onUncaught(error: unknown): void {
@@ -155,6 +159,10 @@ export class ScriptWorker {
     writeExitNote(home, thisProcess(), note);
     ensureManager(home);
   }
+}
+
+function processesOf(task: RunningTask): AttemptProcesses {
+  return new AttemptProcesses(thisProcess(), markerOf(task));
 }
 
 function enterDirectory(cwd: string): void {
