@@ -1,6 +1,6 @@
 // The entry of the taskfork command.
 import { reportError } from './errors.ts';
-import { endQuietlyOnClosedPipe } from './output/print.ts';
+import { endQuietlyOnClosedPipe, flush } from './output/print.ts';
 import { runProgram } from './program.ts';
 import { closeManager } from './session.ts';
 
@@ -9,6 +9,8 @@ try {
   await runProgram(process.argv.slice(2));
 } catch (error) {
   process.exitCode = reportError(error);
-} finally {
-  await closeManager();
 }
+await closeManager();
+await flush();
+// A command is over when its action is, whatever a user's handler module has left open.
+process.exit();

@@ -1,15 +1,14 @@
 import type { Command } from 'commander';
 import { maskPasswords } from '../common/mask.ts';
 import { requireLazily } from '../common/require.ts';
-import { COMMANDS } from './catalog.ts';
+import { COMMANDS, loadCommand } from './catalog.ts';
+import { commander } from './commander.ts';
 import { addExamples } from './help.ts';
 import { print } from './output/print.ts';
 import { escapeLines } from './output/text.ts';
 
-const commander = requireLazily('commander') as typeof import('commander');
-
 /** The program, with each command no more than a name until it is about to run. */
-export function createProgram(): Command {
+function createProgram(): Command {
   const program = new commander.Command('taskfork')
     .description('Run tasks in the background, in processes that outlive your terminal.')
     .option('--home <folder>', 'where the queue and the logs are (default: $TASKFORK_HOME)')
@@ -32,12 +31,11 @@ export function createProgram(): Command {
   });
 }
 
-export async function loadCommand(command: Command): Promise<void> {
-  (await COMMANDS[command.name()]?.load())?.define(command);
-}
-
 export async function runProgram(args: string[]): Promise<void> {
   const program = createProgram();
+  // What the completion scripts call. The line that it is given is unfinished, so commander must not parse it.
+  if (args[0] === '__complete') return (await import('./completion/answer.ts')).answerShell(program, args.slice(1));
+
   const { operands, unknown } = program.parseOptions(args);
   if (program.opts().version) return print(requireLazily('taskfork/package.json').version);
 

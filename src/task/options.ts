@@ -70,7 +70,7 @@ export interface TaskDraft {
   options: TaskOptions;
 }
 
-const OPTION_NAMES = [
+export const OPTION_NAMES = [
   ...['name', 'priority', 'group', 'handler', 'delay', 'runAt', 'retry', 'repeat'],
   ...['onFailure', 'timeout', 'lock', 'unique', 'after', 'env', 'cwd', 'isolate'],
 ];

@@ -6,16 +6,14 @@ import { followChanges } from '../client/events.ts';
 import { type ListOptions, listRecords } from '../client/listing.ts';
 import { cancelMembers, waitForMembers } from '../client/members.ts';
 import { type GroupSummary, type Metrics, readMetrics, summarizeGroup } from '../client/metrics.ts';
-import { writeWithEnvironment } from '../client/storing.ts';
+import { retryTasks } from '../client/retrying.ts';
 import { expectTimeout, type RecordsById, readTask, waitForTasks } from '../client/waiting.ts';
 import { expectInteger, expectKey, expectOptions, refuse } from '../common/expect.ts';
-import { newId } from '../common/ids.ts';
 import type { Untyped } from '../common/types.ts';
 import type { TaskHandler } from '../handler/handler.ts';
 import { Home, type HomeOptions } from '../home/home.ts';
 import { type StatusRecord, statusRecordOf } from '../queue/status-record.ts';
 import { nextInLine } from '../queue/transitions/next.ts';
-import { reopen } from '../queue/transitions/reopen.ts';
 import { moveToBatch, moveToGroup, setConcurrency, setPaused } from '../queue/transitions/settings.ts';
 import type { Work } from '../work/types.ts';
 import { type Middleware, toStep } from './middleware.ts';
@@ -114,11 +112,8 @@ export class TaskManager {
 
   /** Queues a failed or cancelled task again, with all its attempts and its log kept. */
   async retryTask<Id extends string>(id: Id): Promise<Id> {
-    expectId(id);
-    const environment = this.client.contexts.environment();
-    await writeWithEnvironment(this.client, environment, (tx) =>
-      reopen(tx, id, { environment: environment.name, host: tx.host.id, node: process.execPath, nonce: newId() }),
-    );
+    const refusal = (await retryTasks(this.client, [expectId(id)])).get(id);
+    if (refusal) throw refusal;
     return id;
   }
 

@@ -2,7 +2,6 @@
 
 import { parseDate } from '../../common/dates.ts';
 import { readDuration } from '../../common/durations.ts';
-import { InvalidInputError, messageOf } from '../../common/errors.ts';
 import { refuse } from '../../common/expect.ts';
 
 export type Parser<T> = (text: string) => T;
@@ -16,18 +15,6 @@ export function wholeNumber(label: string, minimum = 0): Parser<number> {
     /^\d{1,15}$/.test(text) && Number(text) >= minimum
       ? Number(text)
       : refuse(label, `a whole number from ${minimum} up`, text);
-}
-
-export function json(label: string): Parser<unknown> {
-  return (text) => {
-    try {
-      return JSON.parse(text);
-    } catch (error) {
-      throw new InvalidInputError(
-        `${label} is not JSON: ${messageOf(error)}. In a shell, quote it like this: '{"pages": 40}'`,
-      );
-    }
-  };
 }
 
 /** For an option that takes a comma list, and may be given several times. */

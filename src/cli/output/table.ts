@@ -11,6 +11,8 @@ export interface Column {
   minWidth?: number;
   /** It is left out if no row has anything in it. */
   isOptional?: boolean;
+  /** Where cutting is not enough, the columns that have this are left out, lowest first. */
+  dropOrder?: number;
 }
 
 const GAP = '  ';
@@ -23,10 +25,10 @@ export function renderTable(
 ): string[] {
   const heading = columns.map(({ title = '' }): Cell => ({ text: title, color: 'bold' }));
   const lines = (columns.some(({ title }) => title) ? [heading, ...rows] : rows).map((row) => row.map(escapeCell));
-  const shown = columns
+  const wanted = columns
     .map((column, index) => ({ ...column, index, width: widest(lines.map((cells) => cells[index]?.text ?? '')) }))
     .filter(({ isOptional, index }) => !isOptional || rows.some((row) => escapeCell(row[index] ?? '').text));
-  if (stream.columns) shrink(shown, stream.columns - GAP.length * (shown.length - 1));
+  const shown = stream.columns ? fit(wanted, stream.columns) : wanted;
 
   return lines.map((cells) =>
     shown
@@ -60,10 +62,25 @@ function widest(texts: string[]): number {
 }
 
 /** Takes from the widest of the columns that can give, until all fit. */
-function shrink(columns: (Column & { width: number })[], room: number): void {
-  for (let excess = columns.reduce((sum, { width }) => sum + width, -room); excess > 0; excess--) {
+function fit<Sized extends Column & { width: number }>(wanted: Sized[], room: number): Sized[] {
+  const columns = wanted.map((column) => ({
+    ...column,
+    width: Math.min(column.width, column.minWidth ? room : Infinity),
+  }));
+  for (
+    let excess = columns.reduce((sum, { width }) => sum + width + GAP.length, -GAP.length - room);
+    excess > 0;
+    excess--
+  ) {
     const [donor] = columns.filter(({ width, minWidth = width }) => width > minWidth).sort((a, b) => b.width - a.width);
-    if (!donor) return;
+    if (!donor) return fitWithFewer(wanted, room) ?? columns;
     donor.width--;
   }
+  return columns;
+}
+
+function fitWithFewer<Sized extends Column & { width: number }>(wanted: Sized[], room: number): Sized[] | undefined {
+  const first = Math.min(...wanted.map(({ dropOrder = Infinity }) => dropOrder));
+  const rest = wanted.filter(({ dropOrder }) => dropOrder !== first);
+  return rest.length < wanted.length ? fit(rest, room) : undefined;
 }

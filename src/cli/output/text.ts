@@ -3,6 +3,7 @@ import { requireLazily } from '../../common/require.ts';
 
 /** What a terminal would act on: control characters, line separators and changes of writing direction. */
 const ACTIVE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+const ACTIVE_IN_JSON = /[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 const hex = (character: string, digits: number): string => character.charCodeAt(0).toString(16).padStart(digits, '0');
@@ -21,9 +22,9 @@ export function escapeLines(text: string): string {
   return text.replace(ACTIVE, (character) => ('\n\t'.includes(character) ? character : spell(character)));
 }
 
-/** JSON leaves some of these characters as they are. */
+/** The same value, with the characters that JSON.stringify leaves as they are spelled out too. */
 export function escapeJson(json: string): string {
-  return json.replace(ACTIVE, (character) => (character === '\n' ? character : `\\u${hex(character, 4)}`));
+  return json.replace(ACTIVE_IN_JSON, (character) => `\\u${hex(character, 4)}`);
 }
 
 /** ASCII, and the signs that our own output uses. */
