@@ -63,7 +63,7 @@ export function taskqRecordOf(record: StatusRecord, options: TaskqOptions, lastF
     url,
     data: record.params,
     headers,
-    options,
+    options: { ...options, StartAt: options.StartAt || unixSeconds(record.createdAt) },
     CreatedAt: unixSeconds(record.createdAt),
     LastExecute: unixSeconds(record.startedAt ?? 0),
     NextExecute: unixSeconds(record.status === 'failed' ? nextOccurrenceAfter(record) : record.runAt),

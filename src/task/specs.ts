@@ -28,8 +28,8 @@ export class SpecWriter {
   readonly #handlers = new Map<unknown, HandlerRef>();
 
   /** `origin` gives the submitting script. */
-  constructor(contexts: Contexts, origin: () => string) {
-    this.environment = contexts.environment();
+  constructor(contexts: Contexts, origin: () => string, environment = contexts.environment()) {
+    this.environment = environment;
     this.#contexts = contexts;
     this.#origin = origin;
   }

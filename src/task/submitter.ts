@@ -20,6 +20,8 @@ export interface SubmitOptions extends Pick<Submission, 'failTogether' | 'limit'
   isList?: boolean;
   /** Runs before the global middleware. */
   middleware?: readonly MiddlewareStep[];
+  /** One that was taken earlier. Taking it costs more than checking a task, and an HTTP request makes no use of it. */
+  environment?: Environment;
   /** Adds to each checked task what users can't set themselves. */
   amend?(spec: TaskSpec, index: number): void;
 }
@@ -92,7 +94,7 @@ export class Submitter {
     const steps = [...(options.middleware ?? []), ...this.middleware];
     // The caller's frames are gone after the first await.
     const origin = steps.length > 0 || drafts.some(mayBeInline) ? callingScript() : '';
-    const writer = new SpecWriter(this.#client.contexts, () => origin);
+    const writer = new SpecWriter(this.#client.contexts, () => origin, options.environment);
 
     const specs: TaskSpec[] = [];
     for (const [index, given] of drafts.entries()) {

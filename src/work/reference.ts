@@ -42,7 +42,7 @@ export interface HttpWork {
 export interface Served {
   /** Absent for the home's own. */
   errorLog?: string;
-  /** When it was first due. */
+  /** When it was first due, or 0 for at once. */
   startAt?: number;
   /** Makes it a failure callback: the options of the task that it reports on. */
   failedOptions?: TaskqOptions;

@@ -59,6 +59,22 @@ test('the server’s settings are the defaults, and zero is a value', async (t) 
   assert.deepEqual(await optionsWith(settings, zeros), [0, 0, 0, '', 1, 0]);
 });
 
+test('tasks for one URL keep their own headers and start times', async (t) => {
+  const { target, task, add, list } = await setUp(t);
+  const keyed = (key) => task('/a', { repeat: 2, every: 3600 }, { headers: { 'X-Key': key } });
+  await add([keyed('1'), keyed('2'), keyed('1'), task('/a', { startAt: LATER }), task('/a', { startAt: LATER + 1 })]);
+  assert.deepEqual(
+    (await target.until(3)).map(({ headers }) => headers['x-key']),
+    ['1', '2', '1'],
+  );
+  const records = Object.values(await list({ channel: 'default' }));
+  const { CreatedAt } = records[0];
+  assert.deepEqual(
+    records.map(({ options }) => options.StartAt),
+    [CreatedAt, CreatedAt, CreatedAt, LATER, LATER + 1],
+  );
+});
+
 test('startAt, repeat and every set when and how often, under one id', async (t) => {
   const { box, target, task, add } = await setUp(t);
   const startAt = Math.ceil(Date.now() / 1000) + 1;

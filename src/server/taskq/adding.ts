@@ -1,9 +1,10 @@
 // Turns orders into the library's own tasks.
+import type { Environment } from '../../client/contexts.ts';
 import { maskPasswords } from '../../common/mask.ts';
 import { taskqOptionsOf } from '../../delivery/taskq-record.ts';
 import type { TaskSpec } from '../../queue/task.ts';
 import { setDefaultConcurrency } from '../../queue/transitions/settings.ts';
-import type { BatchItem, TaskDraft } from '../../task/options.ts';
+import type { BatchItem, TaskDraft, TaskOptions } from '../../task/options.ts';
 import type { TaskManager } from '../../task/task-manager.ts';
 import type { HttpWork } from '../../work/reference.ts';
 import { callbackGroupOf, groupOf, TASKQ_TAG } from './channels.ts';
@@ -23,6 +24,7 @@ export interface Added {
 /** Stores all the orders or none. */
 export async function addOrders(
   { client, submitter }: TaskManager,
+  environment: Environment,
   channel: string,
   orders: Order[],
 ): Promise<Added[]> {
@@ -30,31 +32,36 @@ export async function addOrders(
   if (orders.some(({ failureCallback }) => failureCallback)) {
     await client.write((tx) => setDefaultConcurrency(tx, CALLBACK_SLOTS, callbackGroupOf(channel)));
   }
-  const ids = await submitter.enqueue(
-    orders.map((order) => draftOf(order, channel)),
-    {
-      isList: true,
-      limit: { group: groupOf(channel), concurrency: 1, isDefault: true },
-      amend: (spec, index) => markAsServed(spec, orders[index] as Order),
-    },
-  );
+  const ids = await submitter.enqueue(draftsOf(orders, channel), {
+    isList: true,
+    environment,
+    limit: { group: groupOf(channel), concurrency: 1, isDefault: true },
+    amend: (spec, index) => markAsServed(spec, orders[index] as Order),
+  });
   return orders.map(({ name, url }, index) => ({ id: ids[index] as string, name, url: maskPasswords(url) }));
 }
 
-function draftOf(order: Order, channel: string): TaskDraft {
-  const { name, url, method, headers, times, every, timeout } = order;
+// Orders that go to one place share their work, which is then checked and stored once.
+function draftsOf(orders: Order[], channel: string): TaskDraft[] {
+  const works = new Map<string, HttpWork>();
+  return orders.map((order) => {
+    const { url, method, headers, startAt } = order;
+    const key = JSON.stringify([url, method, headers, startAt]);
+    if (!works.has(key)) works.set(key, { kind: 'http', url, method, headers });
+    return { work: works.get(key) as HttpWork, params: undefined, options: optionsOf(order, channel) };
+  });
+}
+
+function optionsOf(order: Order, channel: string): TaskOptions {
+  const { name, times, every, timeout } = order;
   return {
-    work: { kind: 'http', url, method, headers },
-    params: undefined,
-    options: {
-      name,
-      group: groupOf(channel),
-      runAt: order.startAt,
-      timeout,
-      retry: { attempts: order.retry + 1, delay: order.retryDelay, multiplier: 1 },
-      repeat: times === 1 && every === 0 ? undefined : { every, times: times || undefined },
-      onFailure: order.failureCallback ? callbackOf(order, channel) : undefined,
-    },
+    name,
+    group: groupOf(channel),
+    runAt: order.startAt,
+    timeout,
+    retry: { attempts: order.retry + 1, delay: order.retryDelay, multiplier: 1 },
+    repeat: times === 1 && every === 0 ? undefined : { every, times: times || undefined },
+    onFailure: order.failureCallback ? callbackOf(order, channel) : undefined,
   };
 }
 
@@ -73,7 +80,7 @@ function markAsServed(spec: TaskSpec, { data, errorLog, startAt }: Order): void 
   spec.params = data;
   spec.tag = TASKQ_TAG;
   spec.keepFor = KEEP_SUCCESSES_FOR_MS;
-  (spec.work as HttpWork).served = { errorLog, startAt: startAt || Date.now() };
+  (spec.work as HttpWork).served = { errorLog, startAt };
   if (!spec.onFailure) return;
   spec.onFailure.keepFor = KEEP_SUCCESSES_FOR_MS;
   (spec.onFailure.work as HttpWork).served = { errorLog, failedOptions: taskqOptionsOf(spec) };

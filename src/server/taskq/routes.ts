@@ -22,6 +22,7 @@ export async function taskqRoutes(
   { manager, defaults }: { manager: TaskManager; defaults: TaskDefaults },
 ): Promise<void> {
   const { client } = manager;
+  const environment = client.contexts.environment();
   // A body is JSON whatever its Content-Type says, be that missing or malformed.
   app.addHook('onRequest', (request, _reply, done) => {
     request.raw.headers['content-type'] = 'application/json';
@@ -32,7 +33,7 @@ export async function taskqRoutes(
   app.post<TaskqRequest>('/add-http-task', async ({ query, body }) => {
     const channel = expectChannel(query.channel || query.collection || 'default');
     const orders = parseItems(body).map((item, index) => readOrder(item, index, defaults));
-    return success(await addOrders(manager, channel, orders));
+    return success(await addOrders(manager, environment, channel, orders));
   });
 
   app.delete<TaskqRequest>('/remove-http-task', async ({ query }) => {
