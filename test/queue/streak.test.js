@@ -1,0 +1,132 @@
+import assert from 'node:assert/strict';
+import { appendFileSync, readdirSync, truncateSync } from 'node:fs';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { Home } from '../../src/home/home.ts';
+import { listTasks } from '../../src/queue/listing.ts';
+import { SqliteQueue } from '../../src/queue/sqlite/queue.ts';
+import { claimNext } from '../../src/queue/transitions/claim.ts';
+import { cancel } from '../../src/queue/transitions/conclude.ts';
+import { handOver } from '../../src/queue/transitions/hand-over.ts';
+import { submit } from '../../src/queue/transitions/submit.ts';
+import { sandbox } from '../support/sandbox.js';
+
+const holder = { pid: 1, birth: 'test' };
+const work = { kind: 'module', file: '/job.js', export: 'default' };
+const context = { workerKey: 'key', host: 'local', cwd: '/', node: 'node' };
+
+/** A worker's connection and another process's, on a clock that stands still. */
+function connect(dir) {
+  const home = new Home({ home: dir });
+  const [own, other] = [1, 2].map(() => new SqliteQueue(home, { id: 'local', name: 'test', defaultSlots: 2 }, () => 1));
+  let added = 0;
+  let running;
+  return {
+    journals: () => readdirSync(home.path('journals')).map((name) => home.path('journals', name)),
+    add(count, options) {
+      const ids = Array.from({ length: count }, () => `t${++added}`);
+      const specs = ids.map(() => ({ name: 'job', work, context, priority: 10, ...options }));
+      return other.write((tx) => submit(tx, { specs, ids }));
+    },
+    /** Resolves to the id of the task that the worker then runs. */
+    async step(isRushing = true) {
+      const report = running && { ...running, outcome: { result: `"${running.id}\\n"` }, logIsEmpty: true };
+      const handedOver = report
+        ? await own.write((tx) => handOver(tx, { report, holder, workerKey: 'key', isRushing: true }), { isRushing })
+        : { isFinished: true, next: await own.write((tx) => claimNext(tx, { holder }, 'key')) };
+      if (handedOver.isFinished) running = handedOver.next && { id: handedOver.next.task.id, claims: 1 };
+      return running?.id;
+    },
+    cancel: (id) =>
+      other.write(function* (tx) {
+        const task = yield* tx.task(id);
+        if (task?.status === 'pending') yield* cancel(tx, task, { message: 'no', signal: 'SIGTERM', grace: 0 });
+      }),
+    state: () =>
+      other.read(function* (tx) {
+        const tasks = [];
+        // By status, so that the indexed columns are checked too.
+        for (const status of ['completed', 'cancelled', 'processing', 'pending']) {
+          tasks.push(...(yield* listTasks(tx, { statuses: [status], limit: 1000 })));
+        }
+        return JSON.parse(JSON.stringify({ summary: tx.summary, groups: yield* tx.scan('group'), tasks }));
+      }),
+    close: () => Promise.all([own.close(), other.close()]),
+  };
+}
+
+async function inStreak(t, steps) {
+  const queue = connect((await sandbox(t)).home);
+  t.after(queue.close);
+  await queue.add(10);
+  for (let step = 0; step < steps; step++) await queue.step();
+  assert.equal(queue.journals().length, 1);
+  return queue;
+}
+
+const statusesOf = ({ tasks }) => tasks.map(({ id, status }) => `${id} ${status}`).slice(0, 6);
+
+test('another process sees every commit of a streak, and ends it', async (t) => {
+  const queue = await inStreak(t, 5);
+  const completed = ['t1', 't2', 't3', 't4'].map((id) => `${id} completed`);
+  assert.deepEqual(statusesOf(await queue.state()), [...completed, 't5 processing', 't6 pending']);
+  assert.deepEqual(queue.journals(), []);
+  assert.equal(await queue.step(), 't6');
+});
+
+test('a task that is cancelled, or overtaken, during a streak does not start', async (t) => {
+  const queue = await inStreak(t, 3);
+  await queue.cancel('t4');
+  assert.equal(await queue.step(), 't5');
+  assert.equal(await queue.step(), 't6');
+  await queue.add(1, { priority: 20 });
+  assert.equal(await queue.step(), 't11');
+});
+
+test('an entry that a kill cut short does not count', async (t) => {
+  const queue = await inStreak(t, 3);
+  appendFileSync(queue.journals()[0], '2\t{"id":"t3","sta');
+  assert.deepEqual(statusesOf(await queue.state()).slice(1, 4), ['t2 completed', 't3 processing', 't4 pending']);
+});
+
+test('a journal that a power cut has blanked leaves the queue as it was before the streak', async (t) => {
+  const queue = await inStreak(t, 5);
+  const [journal] = queue.journals();
+  truncateSync(journal, 0);
+  truncateSync(journal, 4096);
+  const state = await queue.state();
+  assert.deepEqual(statusesOf(state).slice(0, 3), ['t1 completed', 't2 processing', 't3 pending']);
+  assert.equal(state.summary.current.completed, 1);
+});
+
+test('a streak gives the same queue as ordinary transactions, whatever comes between', async (t) => {
+  const box = await sandbox(t);
+  const options = fc.record(
+    { priority: fc.constantFrom(5, 20), group: fc.constantFrom('a', 'b\t\n'), lock: fc.constant('l'), keepFor: fc.constant(9) },
+    { requiredKeys: [] },
+  );
+  const actions = fc.oneof(
+    { weight: 4, arbitrary: fc.tuple(fc.constant('step'), fc.integer({ min: 1, max: 20 })) },
+    fc.tuple(fc.constant('add'), fc.integer({ min: 1, max: 40 }), fc.oneof(fc.constant({}), options)),
+    fc.tuple(fc.constant('cancel'), fc.integer({ min: 1, max: 60 }).map((number) => `t${number}`)),
+    fc.tuple(fc.constant('state')),
+  );
+  let homes = 0;
+  const play = async (script, isRushing) => {
+    const queue = connect(box.path(`home-${homes++}`));
+    const seen = [await queue.add(150)];
+    for (const [action, ...args] of script) {
+      if (action !== 'step') seen.push(await queue[action](...args));
+      else for (let step = 0; step < args[0]; step++) seen.push(await queue.step(isRushing));
+    }
+    seen.push(await queue.state());
+    await queue.close();
+    return seen;
+  };
+  await fc.assert(
+    fc.asyncProperty(fc.array(actions, { minLength: 5, maxLength: 25 }), async (script) => {
+      assert.deepEqual(await play(script, true), await play(script, false));
+    }),
+    { seed: 20270102, numRuns: 25 },
+  );
+});
