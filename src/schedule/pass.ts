@@ -2,7 +2,7 @@ import { removeTasks } from '../attach/removal.ts';
 import type { Client } from '../client/client.ts';
 import { isFinal } from '../common/types.ts';
 import type { Steps } from '../queue/contract.ts';
-import type { Owner } from '../queue/schedules.ts';
+import type { Owner, Schedule } from '../queue/schedules.ts';
 import type { StoredTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { loadLock } from '../queue/transitions/locks.ts';
@@ -24,6 +24,13 @@ export interface PassReport {
   skipped: SkippedTask[];
 }
 
+interface Agenda {
+  keys: string[];
+  dueKeys: string[];
+  /** What comes due after this is the next pass's, so that this one ends. */
+  dueBy: number;
+}
+
 /** What one transaction of a pass has done. */
 interface Round extends PassReport {
   /** The schedule's key for each of the pass's unfinished runs, by id. */
@@ -34,13 +41,10 @@ interface Round extends PassReport {
 /** Runs what is due in a file, waits for it, and prunes. */
 export async function runPass(client: Client, loaded: LoadedFile): Promise<PassReport> {
   const report: PassReport = { runs: [], skipped: [] };
-  // What comes due later is the next pass's, so that this one ends.
-  const { keys, dueBy } = await writeAsOwner(client, function* (tx, owner) {
-    return { keys: yield* storeFile(tx, loaded, { beginning: 'just-due', owner }), dueBy: tx.now };
-  });
+  const { keys, dueKeys, dueBy } = await store(client, loaded);
 
   let awaited: Round['awaited'] = new Map();
-  for (let toPlan = keys; toPlan.length > 0 || awaited.size > 0; toPlan = []) {
+  for (let toPlan = dueKeys; toPlan.length > 0 || awaited.size > 0; toPlan = []) {
     if (awaited.size > 0) await client.poller.until((tx) => hasNews(tx, awaited));
     const round = await writeAsOwner(client, function* (tx, owner) {
       const done: Round = { runs: [], skipped: [], awaited: new Map(awaited), takenBack: [] };
@@ -54,6 +58,18 @@ export async function runPass(client: Client, loaded: LoadedFile): Promise<PassR
   }
   await pruneRuns(await client.site(), keys);
   return report;
+}
+
+async function store(client: Client, loaded: LoadedFile): Promise<Agenda> {
+  function* operation(tx: Transaction, owner?: Owner): Steps<Agenda> {
+    const keys = yield* storeFile(tx, loaded, { beginning: 'just-due', owner });
+    const dueKeys: string[] = [];
+    for (const key of keys) if (isDue((yield* tx.get('schedule', key)) as Schedule, tx.now)) dueKeys.push(key);
+    return { keys, dueKeys, dueBy: tx.now };
+  }
+  // A pass with nothing to do starts no manager, so nobody would drop an environment that it had saved.
+  const file = await client.read((tx) => tx.get('scheduleFile', loaded.settings.name));
+  return file?.startedBy ? writeAsOwner(client, operation) : client.write(operation);
 }
 
 function* plan(tx: Transaction, round: Round, key: string, owner: Owner, dueBy: number): Steps {

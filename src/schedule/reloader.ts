@@ -12,6 +12,9 @@ const LOOK_MS = 2000;
 /** An editor may be halfway through a file that has changed this recently. */
 const SETTLE_MS = 100;
 
+/** A broken file may mend with no edit, as when its envFile arrives. */
+const RETRY_MS = 10_000;
+
 type FileOnDisk = ScheduleFile & { path: string };
 
 /** Keeps this host's started files and their stored schedules alike. */
@@ -19,7 +22,7 @@ export class Reloader {
   readonly #site: Site;
   readonly #onEdit: () => void;
   /** By path. The stamp is that of the version that was read last. */
-  readonly #watched = new Map<string, { watcher: FSWatcher; stamp?: string }>();
+  readonly #watched = new Map<string, { watcher: FSWatcher; stamp?: string; retryAt?: number }>();
   #lookAt = 0;
 
   constructor(site: Site, onEdit: () => void) {
@@ -55,10 +58,10 @@ export class Reloader {
     const entry = this.#watched.get(file.path) ?? { watcher: this.#watch(file.path) };
     this.#watched.set(file.path, entry);
     const { stamp, changedAt } = versionOf(file.path);
-    if (stamp === entry.stamp) return;
+    if (stamp === entry.stamp && !(file.problem && performance.now() >= (entry.retryAt ?? 0))) return;
     if (Math.abs(Date.now() - changedAt) < SETTLE_MS) return this.#lookSoon();
     await reload(this.#site, file);
-    entry.stamp = stamp;
+    Object.assign(entry, { stamp, retryAt: performance.now() + RETRY_MS });
   }
 
   #watch(path: string): FSWatcher {

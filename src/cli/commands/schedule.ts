@@ -14,7 +14,7 @@ import { managerOf, wantsJson } from '../session.ts';
 const FILE_NAMES = ['taskfork.yaml', 'taskfork.yml', 'taskfork.json'];
 
 export function define(command: Command): void {
-  command.option('--config <file>', `the schedule file (default: ${FILE_NAMES.join(' or ')})`);
+  command.option('--config <file>', 'the schedule file (default: taskfork.yaml, .yml or .json)').helpCommand(false);
   command.command('run').description('Run what is due and wait for it, as from system cron').action(run);
   command.command('run-single <identifier>').description('Run one task now, and wait for it').action(runSingle);
   command.command('start').description('Have the manager run the file on time, and follow its edits').action(start);
