@@ -8,13 +8,13 @@ tasks:
     label: Check the stock
     description: Lists what is about to sell out
     handlerClass: ./stock.js#CheckStock
-    cronExpression: '* * * * *'
+    cronExpression: "* * * * *"
     workload: { below: 10 }
 
   nightly-size:
     label: Measure the stock file
     command: [wc, -c, stock.json]
-    cronExpression: '30 2 * * *'
+    cronExpression: "30 2 * * *"
     timeout: 1m
     retry: { attempts: 3, delay: 30s }
 

@@ -20,7 +20,10 @@ function wholeNumber(minimum: number, maximum = Number.MAX_SAFE_INTEGER) {
 }
 
 const text = v.pipe(v.union([v.string(), v.number(), v.boolean()], 'text'), v.transform(String));
-const textsByName = v.record(v.string(), text, 'a mapping of names to text');
+const TEXTS = 'a mapping of names to text';
+const texts = v.record(v.string(), text, TEXTS);
+// By itself a record would take a list too, and name its items 0, 1 and so on.
+const textsByName = v.lazy((input) => (Array.isArray(input) ? v.null(TEXTS) : texts));
 const moment = v.union([v.string(), v.number(), v.date()], 'a date such as 2030-05-17 or 2030-05-17 14:30');
 
 const DURATION = 'a duration with its unit, such as 500ms, 30s, 5m or 2h';

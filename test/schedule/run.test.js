@@ -1,0 +1,161 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync } from 'node:fs';
+import { test } from 'node:test';
+import { InvalidInputError, Scheduler, Task } from 'taskfork';
+import { until } from '../support/until.js';
+import { project } from './support.js';
+
+const outcomes = ({ runs }) => runs.map(({ identifier, status }) => `${identifier} ${status}`).sort();
+const UNTIL_GO = 'until [ -e go ]; do sleep 0.05; done';
+
+test('a pass runs what is due in the file’s folder, and a missing handler fails its own task alone', async (t) => {
+  const box = await project(
+    t,
+    `tasks:
+      minutely: { handlerClass: ./job.ts#Job, cronExpression: '* * * * *', workload: { n: 20 } }
+      missing: { handlerClass: ./absent.js, onFailure: { shell: touch alerted } }
+      later: { shell: 'true', firstExecution: 2999-01-01 }`,
+  );
+  box.write('job.ts', 'export class Job { handle({ n }: { n: number }) { return [n + 1, process.cwd()]; } }');
+  const args = ['schedule', 'run', '--json', '--config', box.path('taskfork.yaml')];
+  const { code, stdout } = await box.cli(args, { cwd: '/' });
+  const report = JSON.parse(stdout);
+  assert.equal(code, 1);
+  assert.deepEqual(outcomes(report), ['minutely completed', 'missing failed']);
+  assert.deepEqual((await box.scheduler.show('minutely')).runs[0].result, [21, box.dir]);
+  assert.match((await box.scheduler.show('missing')).runs[0].error.message, /absent\.js/);
+  await until(() => existsSync(box.path('alerted')));
+});
+
+test('racing passes run each occurrence of an every-second task once, and never two together', async (t) => {
+  const box = await project(
+    t,
+    `keepTaskExecutionHistory: 1000
+tasks:
+  tick: { shell: 'mkdir busy && echo $TASKFORK_TASK_ID >> ticks && rmdir busy', cronExpression: '* * * * * *' }`,
+  );
+  while (box.lines('ticks').length < 4) {
+    const passes = await Promise.all([box.cli(['schedule', 'run']), box.cli(['schedule', 'run'])]);
+    for (const { code, stderr } of passes) assert.equal(code, 0, stderr);
+  }
+  const runs = (await box.scheduler.show('tick')).runs.reverse();
+  assert.deepEqual(
+    runs.map(({ id }) => id),
+    box.lines('ticks'),
+  );
+  assert.deepEqual(
+    runs.map(({ runAt }) => runAt - runs[0].runAt),
+    runs.map((_, index) => index * 1000),
+  );
+});
+
+test('a task whose lock is held is skipped and left for the next pass, whoever names the lock', async (t) => {
+  const box = await project(
+    t,
+    `tasks:
+      by-class: { handlerClass: ./job.js, workload: { shop: 7 } }
+      by-key: { shell: 'true', lock: shop-7 }`,
+  );
+  box.write('job.js', 'export default class { getLockIdentifier({ shop }) { return "shop-" + shop; } handle() {} }');
+  const holder = await box.manager.run(Task.shell(UNTIL_GO), undefined, { lock: 'shop-7', cwd: box.dir });
+
+  const { code, stderr } = await box.cli(['schedule', 'run']);
+  assert.equal(code, 0, stderr);
+  for (const name of ['by-class', 'by-key']) assert.match(stderr, new RegExp(`Skipped ${name} .*lock "shop-7"`));
+  assert.equal((await box.manager.listTasks()).length, 1);
+
+  box.write('go');
+  await box.manager.waitForTask(holder);
+  assert.deepEqual(outcomes(await box.scheduler.run()), ['by-class completed', 'by-key completed']);
+});
+
+test('a class’s attempts apply', async (t) => {
+  const box = await project(t, 'tasks: { job: { handlerClass: ./job.js } }');
+  box.write(
+    'job.js',
+    'export default class { getMaximumAttempts() { return 2; } handle() { throw new Error("no"); } }',
+  );
+  const { id, status } = await box.scheduler.runSingle('job');
+  assert.deepEqual([status, (await box.manager.getTaskStatus(id)).attempts], ['failed', 2]);
+});
+
+test('cleaning does not arm a one-off task again, and a pass with nothing due prints and saves nothing', async (t) => {
+  const box = await project(t, "tasks: { once: { shell: 'true' } }");
+  assert.deepEqual(outcomes(await box.scheduler.run()), ['once completed']);
+  assert.equal((await box.manager.clean({ name: 'once' })).length, 1);
+  const environments = () => readdirSync(box.path('home/environments'));
+  const before = environments();
+  assert.deepEqual(await box.cli(['schedule', 'run']), { code: 0, signal: null, stdout: '', stderr: '' });
+  assert.deepEqual(
+    environments().filter((name) => !before.includes(name)),
+    [],
+  );
+});
+
+test('run-single waits for the previous run, and pruning takes the logs too', async (t) => {
+  const box = await project(
+    t,
+    `keepTaskExecutionHistory: 1
+tasks: { job: { shell: 'mkdir busy && echo hi && sleep 0.2 && rmdir busy', firstExecution: 2999-01-01 } }`,
+  );
+  const runs = await Promise.all([box.scheduler.runSingle('job'), box.scheduler.runSingle('job')]);
+  assert.deepEqual(outcomes({ runs }), ['job completed', 'job completed']);
+  assert.equal((await box.manager.listTasks()).length, 1);
+  assert.equal(readdirSync(box.path('home/logs')).length, 1);
+  await assert.rejects(box.scheduler.runSingle('jbo'), /Did you mean "job"/);
+});
+
+test('a run gets the caller’s environment, the envFile and env, and the file’s secrets are stored nowhere', async (t) => {
+  const box = await project(t, "tasks: { job: { shell: 'echo $A $B $C > seen', envFile: .env, env: { C: env } } }");
+  box.write('.env', '\uFEFFB=hunter2\r\n  \r\nexport C="file"\r\n');
+  await box.cli(['schedule', 'run'], { env: { A: 'caller', B: 'caller' } });
+  assert.equal(box.read('seen'), 'caller hunter2 env\n');
+  for (const name of readdirSync(box.home).filter((file) => file.startsWith('queue.sqlite'))) {
+    // In a child, because closing the file here would drop this process's locks on it.
+    assert.equal((await box.start('grep', ['-c', 'hunter2', `home/${name}`]).done).stdout, '0\n');
+  }
+});
+
+test('names keep files apart, and the same name takes over at a new path', async (t) => {
+  const box = await project(t, "name: shop\ntasks: { job: { shell: 'true' } }");
+  const { manager } = box;
+  const [{ id }] = (await box.scheduler.run()).runs;
+  const other = new Scheduler({ name: 'blog', tasks: { job: { command: ['true'] } } }, { manager });
+  assert.deepEqual(outcomes(await other.run()), ['job completed']);
+  const moved = new Scheduler(box.write('release/taskfork.yaml', box.read('taskfork.yaml')), { manager });
+  assert.deepEqual(outcomes(await moved.run()), []);
+  assert.deepEqual(
+    (await moved.show('job')).runs.map((run) => run.id),
+    [id],
+  );
+});
+
+test('a mistake in the file is wrong usage, and runs nothing', async (t) => {
+  const box = await project(t, "tasks:\n  good: { shell: 'true' }\n  bad: { shell: 'true', missed: maybe }");
+  const { code, stderr } = await box.cli(['schedule', 'run']);
+  assert.equal(code, 2);
+  assert.match(stderr, /taskfork.yaml:3: tasks.bad.missed: It must be "once" or "skip"/);
+  await assert.rejects(box.scheduler.start(), InvalidInputError);
+  assert.deepEqual(await box.manager.listTasks(), []);
+});
+
+test('list and show give the definition and the next runs, with no secret or escape in them', async (t) => {
+  const box = await project(
+    t,
+    `timezone: UTC
+tasks:
+  ping:
+    label: "Ping \\e[31m"
+    http: { url: 'http://me:secret@127.0.0.1:1/', headers: { Authorization: secret } }
+    env: { TOKEN: secret }
+    cronExpression: '@yearly'
+    firstExecution: 2991-01-01`,
+    { env: { TZ: 'UTC' } },
+  );
+  const list = await box.cli(['schedule', 'list']);
+  const show = await box.cli(['schedule', 'show', 'ping']);
+  const json = await box.cli(['schedule', 'show', 'ping', '--json']);
+  assert.match(list.stdout, /ping +Ping \\x1b\[31m +@yearly +POST http:\/\/me:\*\*\*@.* 2991-01-01 00:00:00/);
+  assert.deepEqual(show.stdout.match(/^\d{4}/gm), ['2991', '2992', '2993', '2994', '2995']);
+  assert.doesNotMatch(list.stdout + show.stdout + json.stdout, /secret/);
+});
