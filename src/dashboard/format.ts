@@ -1,4 +1,4 @@
-import type { StatusRecord, WorkSummary } from '../queue/status-record.ts';
+import type { StatusRecord } from '../queue/status-record.ts';
 
 const DAY = 86_400_000;
 const UNITS = [
@@ -13,6 +13,7 @@ const compact = new Intl.NumberFormat(undefined, { notation: 'compact' });
 
 export const formatCount = (count: number): string => whole.format(count);
 export const formatCompact = (count: number): string => compact.format(count);
+export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 /** In its largest unit, and with `units` 2 the next one too. */
 export function formatDuration(ms: number, units: 1 | 2 = 2): string {
@@ -51,12 +52,14 @@ export function formatTick(time: number, lengthMs: number): string {
   return lengthMs > 240_000 ? formatMinute(time) : formatSecond(time);
 }
 
-export function describeWork(work: WorkSummary): string {
+/** In a line. Files in the task's folder go without it. */
+export function describeWork({ work, cwd }: StatusRecord): string {
+  const short = (file: string): string => (file.startsWith(`${cwd}/`) ? file.slice(cwd.length + 1) : file);
   switch (work.kind) {
     case 'module':
-      return work.export === 'default' ? work.module : `${work.module}#${work.export}`;
+      return short(work.module) + (work.export === 'default' ? '' : `#${work.export}`);
     case 'function':
-      return `a function in ${work.script}`;
+      return `a function in ${short(work.script)}`;
     case 'command':
       return work.command.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word))).join(' ');
     case 'shell':

@@ -39,8 +39,6 @@ export interface Polled<Data> {
   /** The last answer. It stays until a new path has one, so that nothing flickers. */
   data?: Data;
   error?: string;
-  /** The path that the data came from. */
-  path?: string;
 }
 
 export function usePoll<Data>(path: string, everyMs = 1000): Polled<Data> {
@@ -49,7 +47,7 @@ export function usePoll<Data>(path: string, everyMs = 1000): Polled<Data> {
     () =>
       repeat(async (signal) => {
         const news = await request<Data>(path, { signal }).then(
-          (data) => ({ data, path, error: undefined }),
+          (data) => ({ data, error: undefined }),
           (error) => ({ error: messageOf(error) }),
         );
         if (!signal.aborted) setPolled((known) => ({ ...known, ...news }));

@@ -25,8 +25,9 @@ export function queryOf(parts: Record<string, string | number | undefined>): str
     .join('&');
 }
 
+// Never a bare #, which would scroll to the top.
 function fragmentOf(parts: Route): string {
-  return `#${queryOf(parts)}`;
+  return `#${queryOf(parts) || '/'}`;
 }
 
 /** Reads the address. The secret of a sign-in link is used, and taken out of the address bar. */

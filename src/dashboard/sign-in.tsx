@@ -14,7 +14,7 @@ export function SignIn(): JSX.Element {
       <form class="card" onSubmit={submit}>
         <Brand />
         <label for="secret">Admin secret</label>
-        <input id="secret" name="secret" type="password" autocomplete="current-password" required ref={focus} />
+        <input id="secret" name="secret" type="password" autocomplete="off" required ref={focus} />
         <Problem message={isRefused ? 'That is not this server’s admin secret.' : undefined} />
         <button type="submit" class="button primary">
           Sign in

@@ -2,7 +2,7 @@ import Anser from 'anser';
 
 export type Style = Record<string, string | undefined>;
 
-/** The parser's basic colours are hard to read on a dark ground, so these stand in. */
+/** The parser's basic colours are hard to read on the log's dark ground, so these stand in. */
 const READABLE: Record<string, string> = {
   '0, 0, 0': '#4a5163',
   '187, 0, 0': '#f7768e',
@@ -37,8 +37,8 @@ export class Pen {
   change(parameters: string): void {
     // The parser tells a style only along with some text.
     const { fg, bg, decorations } = this.#parser.ansiToJson(`\x1b[${parameters}m.`).at(-1) as Anser.AnserJsonEntry;
-    const ink = fg ? (READABLE[fg] ?? `rgb(${fg})`) : undefined;
-    this.style = { color: ink, backgroundColor: bg ? `rgb(${bg})` : undefined };
+    const ink = fg ? `rgb(${fg})` : undefined;
+    this.style = bg ? { color: ink, backgroundColor: `rgb(${bg})` } : { color: READABLE[fg] ?? ink };
     for (const name of decorations) Object.assign(this.style, DECORATIONS[name]);
   }
 }

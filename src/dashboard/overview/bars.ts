@@ -22,7 +22,7 @@ export function createBars(frame: HTMLElement, onPoint: (index: number | null) =
   const styles = getComputedStyle(frame);
   const colour = (name: string): string => styles.getPropertyValue(`--${name}`);
   const axis = { stroke: colour('muted'), font: `11px ${styles.fontFamily}`, ticks: { show: false } };
-  const paths = uPlot.paths.bars?.({ size: [0.74, 24] });
+  const paths = uPlot.paths.bars?.({ size: [0.72, 24], radius: 0.22 });
 
   const options: uPlot.Options = {
     width: frame.clientWidth,

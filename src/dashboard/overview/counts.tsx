@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Metrics } from '../../client/metrics.ts';
 import { STATUSES, type Status } from '../../common/types.ts';
-import { formatCount, formatDuration } from '../format.ts';
+import { formatCount, formatDuration, plural } from '../format.ts';
 import { linkTo } from '../route.ts';
 import { Icon } from '../ui/icon.tsx';
 
@@ -37,7 +37,7 @@ function notesOf({ current, ...metrics }: Metrics): Record<Status, string> {
   const ofFinished = (count: number): string => `${share.format(count && count / finished)} of finished`;
   return {
     pending: metrics.paused ? 'the queue is paused' : 'waiting to start',
-    processing: `${formatCount(metrics.concurrency)} shared ${metrics.concurrency === 1 ? 'slot' : 'slots'}`,
+    processing: plural(metrics.concurrency, 'shared slot'),
     retrying: 'between attempts',
     completed: metrics.completedTasks > 0 ? `${formatDuration(metrics.averageExecutionTime)} on average` : 'none yet',
     failed: ofFinished(current.failed),

@@ -42,7 +42,7 @@ function TextFilter({ field, value = '', suggestions }: TextFilterProps): JSX.El
       <input
         type="search"
         aria-label={`Filter by ${field}`}
-        placeholder={`Exact ${field}`}
+        placeholder={field === 'name' ? 'Name' : 'Group'}
         list={`${field}-suggestions`}
         spellcheck={false}
         value={draft}

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { GroupSummary } from '../../client/metrics.ts';
 import type { Status } from '../../common/types.ts';
-import { formatCount } from '../format.ts';
+import { formatCount, plural } from '../format.ts';
 import { usePoll } from '../poll.ts';
 import { linkTo, queryOf } from '../route.ts';
 import { Pager, usePages } from '../ui/pages.tsx';
@@ -30,7 +30,7 @@ export function Groups(): JSX.Element {
 function Group({ group: { name, concurrency, paused, current } }: { group: GroupSummary }): JSX.Element {
   const present = BAR_ORDER.filter((status) => current[status] > 0);
   const counts = present.map((status) => `${formatCount(current[status])} ${status}`);
-  const slots = concurrency === null ? 'shared slots' : `${current.processing} of ${formatCount(concurrency)} slots`;
+  const slots = concurrency === null ? 'shared slots' : `${current.processing} of ${plural(concurrency, 'slot')}`;
   return (
     <li>
       <div class="entry-head">

@@ -32,10 +32,12 @@ export function Overview(): JSX.Element {
         {metrics && (
           <>
             <Counts metrics={metrics} selected={view.status} />
-            <div class="charts">
-              <FinishedCard span={span} />
-              <TimelineCard span={span} />
-            </div>
+            {metrics.totalTasks > 0 && (
+              <div class="charts">
+                <FinishedCard span={span} />
+                <TimelineCard span={span} />
+              </div>
+            )}
             <div class="lists">
               <Tasks view={view} />
               <div class="side">

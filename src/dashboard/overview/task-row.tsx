@@ -17,7 +17,7 @@ export function TaskRow({ task }: { task: StatusRecord }): JSX.Element {
         <a class="task-link one-line" href={linkTo({ task: id })}>
           {name}
         </a>
-        <code class="one-line muted">{clip(describeWork(task.work), LONGEST_TEXT)}</code>
+        <code class="one-line muted">{clip(describeWork(task), LONGEST_TEXT)}</code>
       </td>
       <td class="group">
         {group !== null && (

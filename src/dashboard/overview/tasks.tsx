@@ -1,9 +1,11 @@
 import type { JSX } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { StatusRecord } from '../../queue/status-record.ts';
+import { isReachable } from '../api.ts';
 import { usePoll } from '../poll.ts';
 import { linkTo, queryOf, type Route } from '../route.ts';
 import { Pager, usePages } from '../ui/pages.tsx';
-import { Card, Empty, Problem } from '../ui/parts.tsx';
+import { Card, Empty, IconButton, Problem } from '../ui/parts.tsx';
 import { Filters } from './filters.tsx';
 import { TaskRow } from './task-row.tsx';
 
@@ -14,12 +16,27 @@ export function Tasks({ view }: { view: Route }): JSX.Element {
   const pages = usePages(queryOf(filter));
   // One more than a page tells whether there is another.
   const query = queryOf({ ...filter, before: pages.cursor, limit: PAGE + 1, brief: 'true' });
-  const { data: found, error } = usePoll<StatusRecord[]>(`tasks?${query}`);
+  const { data: latest, error } = usePoll<StatusRecord[]>(`tasks?${query}`);
+  // On a busy queue, rows would leave before they can be read or clicked.
+  const [frozen, setFrozen] = useState<StatusRecord[]>();
+  useLayoutEffect(() => setFrozen(undefined), [query]);
+  const found = frozen ?? latest;
   const tasks = found?.slice(0, PAGE) ?? [];
 
+  const tools = (
+    <>
+      {frozen ? (
+        <IconButton icon="resume" label="Resume the table" onClick={() => setFrozen(undefined)} />
+      ) : (
+        <IconButton icon="freeze" label="Freeze the table" onClick={() => setFrozen(latest)} />
+      )}
+      {frozen && <span class="tag">frozen</span>}
+      <Filters view={view} tasks={tasks} />
+    </>
+  );
   return (
-    <Card title="Tasks" tools={<Filters view={view} tasks={tasks} />}>
-      <Problem message={error} />
+    <Card title="Tasks" tools={tools}>
+      <Problem message={isReachable.value ? error : undefined} />
       {found?.length === 0 && (queryOf(filter) || pages.cursor ? <NoMatch /> : <FirstSteps />)}
       {tasks.length > 0 && (
         <table class="tasks">

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { SpanName } from '../../server/api/spans.ts';
 import type { Run, Timeline } from '../../server/api/timeline.ts';
-import { formatCount, formatDuration, formatSecond, formatTick } from '../format.ts';
+import { formatDuration, formatSecond, formatTick, plural } from '../format.ts';
 import { usePoll } from '../poll.ts';
 import { linkTo } from '../route.ts';
 import { Card, Empty } from '../ui/parts.tsx';
@@ -14,7 +14,7 @@ const SHORTEST_MS = 1000;
 export function TimelineCard({ span }: { span: SpanName }): JSX.Element {
   const { data } = usePoll<Timeline>(`timeline?span=${span}`, 2000);
   const count = data?.runs.length ?? 0;
-  const summary = `${data?.isCut ? 'latest ' : ''}${formatCount(count)} ${count === 1 ? 'run' : 'runs'}`;
+  const summary = `${data?.isCut ? 'latest ' : ''}${plural(count, 'run')}`;
   return (
     <Card title="Timeline" tools={count > 0 && <span class="muted">{summary}</span>}>
       {data && (count > 0 ? <Rows timeline={data} /> : <Empty>Nothing ran in the last {span}.</Empty>)}

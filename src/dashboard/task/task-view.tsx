@@ -48,7 +48,7 @@ export function TaskView({ id }: { id: string }): JSX.Element {
 function Details({ task }: { task: StatusRecord }): JSX.Element {
   return (
     <>
-      <code class="work">{clip(describeWork(task.work), 2000)}</code>
+      <code class="work">{clip(describeWork(task), 2000)}</code>
       {task.status === 'processing' && <Progress percent={task.percent} />}
       {task.waitingFor && <p class="notice">Waiting for {task.waitingFor}.</p>}
       {task.warning && <p class="notice">{task.warning}</p>}

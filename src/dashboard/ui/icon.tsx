@@ -13,7 +13,9 @@ const PATHS = {
   previous: 'M10 3.5L5.5 8l4.5 4.5',
   next: 'M6 3.5L10.5 8L6 12.5',
   down: 'M8 3v10M4 9l4 4l4-4',
-  theme: `${RING}M8 1.75v12.5M8 5l4.5-1.2M8 8.5l6-1.6M8 12l5.5-1.5`,
+  theme: 'M13.8 9.4A6 6 0 1 1 6.6 2.2a4.9 4.9 0 0 0 7.2 7.2',
+  freeze: 'M5.5 3.5v9M10.5 3.5v9',
+  resume: 'M5 3.2v9.6L12.6 8z',
   leave: 'M6 2.5H3v11h3M7 8h7M11 5l3 3l-3 3',
 };
 

@@ -26,6 +26,7 @@ export interface Timeline {
 }
 
 const TASKS_PER_STATUS = 400;
+const MAX_RUNS = 1000;
 
 /** What ran when, among the newest tasks of each status. */
 export function readTimeline(client: Client, span: SpanName): Promise<Timeline> {
@@ -37,10 +38,15 @@ export function readTimeline(client: Client, span: SpanName): Promise<Timeline> 
     for (const status of STATUSES) {
       const tasks = yield* listTasks(tx, { statuses: [status], newestFirst: true, limit: TASKS_PER_STATUS });
       const hasOlder = isFinal(status) && tx.summary.current[status] > tasks.length;
-      if (hasOlder) from = Math.max(from, tasks.at(-1)?.latest?.startedAt ?? from);
+      const starts = tasks.flatMap(({ latest }) => latest?.startedAt ?? []);
+      if (hasOlder && starts.length > 0) from = Math.max(from, Math.min(...starts));
       runs.push(...tasks.flatMap(runsOf));
     }
-    const shown = runs.filter(({ endedAt }) => (endedAt ?? tx.now) >= from).sort((a, b) => a.startedAt - b.startedAt);
+    const endOf = ({ endedAt }: Run): number => endedAt ?? tx.now;
+    const latestFirst = runs.filter((run) => endOf(run) >= from).sort((a, b) => endOf(b) - endOf(a));
+    const firstLeftOut = latestFirst[MAX_RUNS];
+    if (firstLeftOut) from = endOf(firstLeftOut);
+    const shown = latestFirst.slice(0, MAX_RUNS).sort((a, b) => a.startedAt - b.startedAt);
     return { from, to: tx.now, isCut: from > start, runs: shown };
   });
 }
