@@ -17,7 +17,7 @@ export class FileHandler extends FileLogHandler<{ dir: string }> {
   static readonly builtIn = 'file';
 
   constructor(options: FileHandlerOptions) {
-    expectHandlerOptions(options, ['dir'], new.target !== FileHandler);
+    expectHandlerOptions(options, ['dir'], new.target);
     super({ ...options, dir: expectPath(options.dir, 'The dir option') });
   }
 

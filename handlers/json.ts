@@ -23,7 +23,7 @@ export class JsonHandler extends FileLogHandler<{ file: string }> {
   readonly #database = new SharedJson(this.options.file, { sync: true });
 
   constructor(options: JsonHandlerOptions) {
-    expectHandlerOptions(options, ['file'], new.target !== JsonHandler);
+    expectHandlerOptions(options, ['file'], new.target);
     super({ ...options, file: expectPath(options.file, 'The file option') });
   }
 

@@ -29,7 +29,7 @@ export class MongoHandler extends ByteLogHandler<{ url: string }> {
   #values: ValuesDocument | undefined;
 
   constructor(options: MongoHandlerOptions) {
-    expectHandlerOptions(options, ['url'], new.target !== MongoHandler);
+    expectHandlerOptions(options, ['url'], new.target);
     super({ ...options, url: expectMongoUrl(options.url, 'The url option') });
   }
 

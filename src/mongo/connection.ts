@@ -13,6 +13,8 @@ const CLIENT_DEFAULTS = {
   serverSelectionTimeoutMS: 2500,
   connectTimeoutMS: 2500,
   serverMonitoringMode: 'poll',
+  // A batch of tasks would otherwise log in 100 times at once.
+  maxPoolSize: 16,
 } as const;
 const DEFAULT_PATIENCE_MS = 2000;
 const TICK_MS = 100;

@@ -7,12 +7,15 @@ const HANDLER_PATIENCE_MS = 30_000;
 const LONGEST_PAUSE_MS = 1000;
 
 /** Runs `action` until it succeeds. If it fails or hangs for too long, the answer is its last error's message. */
-export async function persistWithHandler(action: () => unknown): Promise<string | undefined> {
+export async function persistWithHandler(
+  action: () => unknown,
+  patienceMs = HANDLER_PATIENCE_MS,
+): Promise<string | undefined> {
   let lastError = 'it did not answer';
   let timer: NodeJS.Timeout | undefined;
   let hasGivenUp = false;
   const giveUp = new Promise<string>((resolve) => {
-    timer = setTimeout(() => resolve(maskPasswords(lastError)), HANDLER_PATIENCE_MS);
+    timer = setTimeout(() => resolve(maskPasswords(lastError)), patienceMs);
   });
   const succeed = retry(action, (error) => {
     lastError = messageOf(error);

@@ -16,6 +16,8 @@ import { removeSpool, spoolFileOf } from './spool.ts';
 
 const PUMP_INTERVAL_MS = 25;
 const PUMP_PAUSE_AFTER_ERROR_MS = 500;
+/** A handler that would not take the log may still take the status. */
+const LAST_CHANCE_MS = 3000;
 
 /** The runner's side of one task's handler: it gets the task's output there, and keeps the lifecycle keys current. */
 export class Recorder {
@@ -25,6 +27,8 @@ export class Recorder {
   readonly #site: Site;
   readonly #task: StoredTask;
   #pump: LogPump | undefined;
+  /** The pump, while it passes output on as that is printed. */
+  #livePump: LogPump | undefined;
   #pumpTimer: NodeJS.Timeout | undefined;
   #lastTurn: Promise<unknown> | undefined;
   #isDown = false;
@@ -56,6 +60,7 @@ export class Recorder {
   /** Tells the handler that the attempt has begun, and starts passing output on. */
   async start(): Promise<void> {
     if (this.#task.handler) await this.#copyStatus(async (copy) => void (await copy()));
+    this.#livePump = this.#pump;
     this.#pumpAfter(PUMP_INTERVAL_MS);
   }
 
@@ -88,14 +93,22 @@ export class Recorder {
 
   /** Delivers the whole lines that have been printed so far. */
   async catchUp(): Promise<void> {
-    while (await this.inTurn(() => this.#pump?.deliverPiece())) this.#site.queue.notify();
+    while (await this.inTurn(() => this.#livePump?.deliverPiece())) this.#site.queue.notify();
+  }
+
+  /** Leaves the rest of the output to `finishLog`. True if it was being passed on until now. */
+  stopPumping(): boolean {
+    const wasPumping = this.#livePump !== undefined;
+    this.#livePump = undefined;
+    clearTimeout(this.#pumpTimer);
+    return wasPumping;
   }
 
   /** Stores the rest of the log. If the handler stays down, the answer is a warning. */
   async finishLog(): Promise<string | undefined> {
     const pump = this.#pump;
     this.#pump = undefined;
-    clearTimeout(this.#pumpTimer);
+    this.stopPumping();
     if (!pump) return undefined;
     const warning = await pump.finish(async (call) => this.inTurn(call));
     if (warning) this.#isDown = true;
@@ -107,7 +120,7 @@ export class Recorder {
   async publish(): Promise<void> {
     if (!this.#task.handler) return;
     await this.#copyStatus(async (copy) => {
-      const problem = this.#isDown ? 'it is down' : await persistWithHandler(copy);
+      const problem = await persistWithHandler(copy, this.#isDown ? LAST_CHANCE_MS : undefined);
       return problem && `The handler could not be told the task's status (${problem}).`;
     });
     // All is stored, so a failure to close is no failure of the task.
@@ -131,7 +144,7 @@ export class Recorder {
 
   // Unreferenced, so that the pump does not pass for something that the work left pending.
   #pumpAfter(ms: number): void {
-    if (!this.#pump) return;
+    if (!this.#livePump) return;
     const pump = (): Promise<void> =>
       this.catchUp().then(
         () => this.#pumpAfter(PUMP_INTERVAL_MS),

@@ -1,8 +1,8 @@
+import { expectOptions } from '../common/expect.ts';
 import { newId } from '../common/ids.ts';
 import type { Untyped } from '../common/types.ts';
 import { ByteLogHandler } from '../handler/byte-log-handler.ts';
 import type { HandlerOptions } from '../handler/handler.ts';
-import { expectHandlerOptions } from '../handler/options.ts';
 import { decodeValues, encodeValues, expectValueKey, type Values } from '../handler/values.ts';
 
 export interface MemoryTask {
@@ -22,7 +22,7 @@ export class MemoryHandler extends ByteLogHandler<MemoryHandlerOptions> {
   readonly #store = this.options.store ?? new Map<string, MemoryTask>();
 
   constructor(options: MemoryHandlerOptions = {}) {
-    expectHandlerOptions(options, ['store'], new.target !== MemoryHandler);
+    expectOptions(options, ['store', 'taskId'], 'handler option');
     super({ ...options, taskId: options.taskId ?? newId() });
   }
 

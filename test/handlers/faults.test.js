@@ -152,6 +152,18 @@ describe('a custom handler', () => {
     assert.match(box.read('home/taskfork.log'), /storing a\nstored a\n/);
   });
 
+  test('that takes over 5 seconds for its backlog is not taken for work left pending', async (t) => {
+    const members = `async writeLog(message) {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      await super.writeLog(message);
+    }`;
+    const { log } = await runWith(t, members, async () => {
+      console.log('line\n'.repeat(54).trim());
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    });
+    assert.equal(log, 'line\n'.repeat(54));
+  });
+
   test('gets a line of 3 MiB in one piece', async (t) => {
     const members = 'writeLog(message) { return super.writeLog(message.length); }';
     assert.equal((await runWith(t, members, () => console.log('x'.repeat(3_000_000)))).log, '3000000\n');

@@ -16,6 +16,7 @@ import { StopSignal } from './stop-signal.ts';
 import { handlerForWork, type LiveAttempt } from './work-handler.ts';
 
 const LEFTOVER_PATIENCE_MS = 5000;
+const SECOND_LOOK_MS = 100;
 
 /** One run of JavaScript work in this process, from loading it until nothing of it is pending. */
 export class ScriptAttempt implements LiveAttempt {
@@ -61,6 +62,11 @@ export class ScriptAttempt implements LiveAttempt {
       if (this.flushProgress() ?? recorder.pendingCalls) await recorder.pendingCalls;
       this.leftPending = await leftovers.settle(LEFTOVER_PATIENCE_MS, hasNothingToWaitFor);
     } while (recorder.pendingCalls && this.leftPending.length === 0);
+    if (this.leftPending.length > 0 && !hasNothingToWaitFor() && recorder.stopPumping()) {
+      // What is pending may be the handler's, if it is working through a backlog of output.
+      await recorder.pendingCalls;
+      this.leftPending = await leftovers.settle(SECOND_LOOK_MS, hasNothingToWaitFor);
+    }
     if (this.flushProgress() ?? recorder.pendingCalls) await recorder.pendingCalls;
 
     if (this.leftPending.length > 0 && !this.#verdict.isSettled) {
