@@ -17,19 +17,14 @@ const REASONS: Record<string, string> = {
 
 /** One attempt: a request, and the redirects that it leads to. */
 export class Exchange {
-  /** With the last answer as its result, if there was one. It never rejects. */
-  readonly outcome: Promise<Outcome>;
   #connection: Connection | undefined;
-
-  constructor(first: Hop) {
-    this.outcome = this.#follow(first, MAX_REDIRECTS);
-  }
 
   abandon(): void {
     this.#connection?.hangUp();
   }
 
-  async #follow(hop: Hop, redirectsLeft: number): Promise<Outcome> {
+  /** The outcome has the last answer as its result, if there was one. It never rejects. */
+  async send(hop: Hop, redirectsLeft = MAX_REDIRECTS): Promise<Outcome> {
     let answer: Answer;
     try {
       this.#connection = Connection.to(hop.url.origin);
@@ -43,7 +38,7 @@ export class Exchange {
 
     const { status, location, body } = answer;
     const next = nextHop(hop, status, location);
-    if (next && redirectsLeft > 0) return this.#follow(next, redirectsLeft - 1);
+    if (next && redirectsLeft > 0) return this.send(next, redirectsLeft - 1);
 
     const result = JSON.stringify({ status, body } satisfies HttpResult);
     if (isSuccess(status)) return { result };

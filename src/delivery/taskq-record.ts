@@ -14,11 +14,11 @@ export interface TaskqResponse {
   Body: string;
 }
 
-export interface TaskqRecord {
+/** Without its `data`. */
+interface TaskqRecord {
   Id: string;
   name: string;
   url: string;
-  data: unknown;
   headers: Record<string, string>;
   options: TaskqOptions;
   CreatedAt: number;
@@ -54,14 +54,22 @@ export function taskqResponseOf(result: HttpResult | null, errorMessage: string)
   return result ? { Status: statusLine(result.status), Body: result.body } : { Status: '', Body: errorMessage };
 }
 
-/** The status record must have its params. */
-export function taskqRecordOf(record: StatusRecord, options: TaskqOptions, lastFailure = NO_RESPONSE): TaskqRecord {
+/** `data` is JSON text and goes in as it is, because parsing would round a 64-bit number. */
+export function encodeTaskqRecord(
+  record: StatusRecord,
+  data: string | undefined,
+  options: TaskqOptions,
+  lastFailure = NO_RESPONSE,
+): string {
+  return `${JSON.stringify(taskqRecordOf(record, options, lastFailure)).slice(0, -1)},"data":${data ?? 'null'}}`;
+}
+
+function taskqRecordOf(record: StatusRecord, options: TaskqOptions, lastFailure: TaskqResponse): TaskqRecord {
   const { url, headers } = record.work as WorkSummary & { kind: 'http' };
   return {
     Id: record.id,
     name: record.name,
     url,
-    data: record.params,
     headers,
     options: { ...options, StartAt: options.StartAt || unixSeconds(record.createdAt) },
     CreatedAt: unixSeconds(record.createdAt),

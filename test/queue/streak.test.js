@@ -102,13 +102,21 @@ test('a journal that a power cut has blanked leaves the queue as it was before t
 test('a streak gives the same queue as ordinary transactions, whatever comes between', async (t) => {
   const box = await sandbox(t);
   const options = fc.record(
-    { priority: fc.constantFrom(5, 20), group: fc.constantFrom('a', 'b\t\n'), lock: fc.constant('l'), keepFor: fc.constant(9) },
+    {
+      priority: fc.constantFrom(5, 20),
+      group: fc.constantFrom('a', 'b\t\n'),
+      lock: fc.constant('l'),
+      keepFor: fc.constant(9),
+    },
     { requiredKeys: [] },
   );
   const actions = fc.oneof(
     { weight: 4, arbitrary: fc.tuple(fc.constant('step'), fc.integer({ min: 1, max: 20 })) },
     fc.tuple(fc.constant('add'), fc.integer({ min: 1, max: 40 }), fc.oneof(fc.constant({}), options)),
-    fc.tuple(fc.constant('cancel'), fc.integer({ min: 1, max: 60 }).map((number) => `t${number}`)),
+    fc.tuple(
+      fc.constant('cancel'),
+      fc.integer({ min: 1, max: 60 }).map((number) => `t${number}`),
+    ),
     fc.tuple(fc.constant('state')),
   );
   let homes = 0;

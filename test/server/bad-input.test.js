@@ -54,6 +54,7 @@ test('a bad body, channel or route is refused with its cause', async (t) => {
     [Buffer.from('[{"name":"é"}]', 'latin1'), 400, /UTF-8/],
     [good, 400, /must be an array/],
     [`[${good},null]`, 400, /Item 1 must be an object/],
+    [`[${'{},'.repeat(5e6)}{}]`, 400, /over 500000 tasks/],
     [nested(1001), 400, /Item 0 is nested over 1000 deep/],
     ['['.repeat(16 * 1024 * 1024), 400, /nested over 1000 deep/],
     [`[${good}]`.padEnd(16 * 1024 * 1024 + 1), 413, /over 16 MiB/],

@@ -150,6 +150,18 @@ test('a failure callback gets the record once for each occurrence, with none of 
   assert.deepEqual(Response, { Status: '500 Internal Server Error', Body: 'it broke' });
 });
 
+test('a 64-bit number stays whole in the list and in the callback', async (t) => {
+  const { server, target, task, call } = await setUp(t);
+  const data = '"data":{"id":12345678901234567891}';
+  const given = JSON.stringify(
+    task('/fail', { repeat: 2, every: 3600, retry: 0, failure_callback: `${target.url}/told` }),
+  );
+  await call('POST', '/add-http-task', { body: `[{${data},${given.slice(1)}]` });
+  const [{ body }] = await target.until(1, '/told');
+  const listing = await fetch(`${server.url}/list?secret=${server.secret}`);
+  for (const text of [body, await listing.text()]) assert.ok(text.includes(data), text);
+});
+
 test('a callback is retried, holds up no task, and is no task of the channel', async (t) => {
   const { target, task, add, list } = await setUp(t);
   const telling = (path) => task('/fail', { retry: 0, retry_delay: 0, failure_callback: target.url + path });

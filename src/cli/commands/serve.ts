@@ -60,7 +60,7 @@ async function run(
   const server = await serve({ ...options, ...homeOptionsOf(command) });
   if (wantsJson(command)) printJson({ url: server.url });
   else print(server.url);
-  note(process.stdout.isTTY && process.stderr.isTTY ? describeAccess(server) : HOW_TO_GET_ACCESS);
+  note(process.stderr.isTTY ? describeAccess(server) : HOW_TO_GET_ACCESS);
   await stopped;
   await server.close();
 }

@@ -12,6 +12,8 @@ export interface Item {
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 /** The depth of a task's fields: within the array, and within the task. */
 const FIELD_DEPTH = 2;
+/** About as many of the smallest tasks as fit in a body. */
+const MAX_ITEMS = 500_000;
 
 export function parseItems(body: Buffer | undefined): Item[] {
   let values: unknown;
@@ -30,7 +32,7 @@ export function parseItems(body: Buffer | undefined): Item[] {
   return values.map((value, index) => ({ value, sources: sources[index] ?? new Map() }));
 }
 
-/** Follows the structure only, and leaves the verdict on it to JSON.parse. Deep nesting is refused before it costs memory. */
+/** Follows the structure only, and leaves the verdict on it to JSON.parse. What is too deep or too long is refused early. */
 function fieldSourcesIn(text: string): Item['sources'][] {
   const items: Item['sources'][] = [];
   let [item, depth, keyStart, colon] = [0, 0, 0, 0];
@@ -52,7 +54,9 @@ function fieldSourcesIn(text: string): Item['sources'][] {
         keyStart = at + 1;
       }
       if (character !== ',') depth--;
-      else if (depth < FIELD_DEPTH) item++;
+      else if (depth < FIELD_DEPTH && ++item === MAX_ITEMS) {
+        throw new Refusal(400, 'body', `The body holds over ${MAX_ITEMS} tasks. Send fewer at a time.`);
+      }
     }
   }
   return items;

@@ -1,7 +1,8 @@
 // A listing has no limit, so it is written out a page at a time.
 import type { Client } from '../../client/client.ts';
-import { LAST_FAILURE_KEY, taskqOptionsOf, taskqRecordOf } from '../../delivery/taskq-record.ts';
+import { encodeTaskqRecord, LAST_FAILURE_KEY, taskqOptionsOf } from '../../delivery/taskq-record.ts';
 import type { Steps } from '../../queue/contract.ts';
+import { loadPayload } from '../../queue/payloads.ts';
 import { statusRecordOf } from '../../queue/status-record.ts';
 import type { StoredTask } from '../../queue/task.ts';
 import type { Transaction } from '../../queue/transaction.ts';
@@ -71,7 +72,7 @@ function* readEntries(tx: Transaction, channel: string, after: number): Steps<En
 
 function* entryOf(tx: Transaction, task: StoredTask): Steps<string> {
   const lastFailure = task.hasValues && (yield* getValue(tx, task.id, LAST_FAILURE_KEY));
-  const status = yield* statusRecordOf(tx, task, { withParams: true });
-  const record = taskqRecordOf(status, taskqOptionsOf(task), lastFailure && JSON.parse(lastFailure));
-  return `"${task.id}":${JSON.stringify(record)}`;
+  const record = yield* statusRecordOf(tx, task);
+  const data = yield* loadPayload(tx, task, 'params');
+  return `"${task.id}":${encodeTaskqRecord(record, data, taskqOptionsOf(task), lastFailure && JSON.parse(lastFailure))}`;
 }
