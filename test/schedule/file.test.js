@@ -45,6 +45,7 @@ test('a BOM, CRLF, JSON and anchors read like the clean file', async (t) => {
   const clean = 'tasks:\n  a:\n    shell: |\n      x\n      y\n  b:\n    shell: "x\\ny\\n"\n    label:\n';
   for (const text of [
     `\uFEFF${clean.replaceAll('\n', '\r\n')}`,
+    clean.replaceAll('\n', '\r'),
     JSON.stringify({ tasks: { a: { shell: 'x\ny\n' }, b: { shell: 'x\ny\n' } } }, null, '\t'),
     'tasks:\n  a: &shared { shell: "x\\ny\\n" }\n  b:\n    <<: *shared\n',
   ]) {
@@ -93,6 +94,9 @@ for (const [line, expected] of [
 
 for (const [text, expected] of [
   ['', /:1: It must be a mapping with the key "tasks"/],
+  ['name:\u00a0shop\ntasks:', /:1: .* no-break space/],
+  ['```yaml\ntasks:\n```', /:1: .* Markdown fence/],
+  ['// mine\n{ "tasks": {} }', /:1: A comment/],
   ['name: shop', /:1: tasks: This key is missing/],
   ['name: shop\ntask: {}', /:2: task: .* Did you mean "tasks"/],
   ['tasks:\n  - shell: x', /:1: tasks: .* Remove the dashes/],

@@ -24,19 +24,19 @@ export interface ParsedText {
 
 /** Enough for every task to share an anchor, and too few for anchors that multiply each other. */
 const MAX_ALIAS_COUNT = 100_000;
-const UNQUOTED_CRON = /cronExpression\s*:\s*([*@][^#}\r\n]*)/;
+const UNQUOTED_CRON = /cronExpression\s*:\s*([*@][^#}]*)/;
 const USER_DATA_KEYS = ['workload', 'data'];
 const NUMBER_KEYS = ['keepTaskExecutionHistory', 'attempts', 'multiplier', 'priority'];
 const WORD_KEYS = ['keepRemovedTasksInTaskExecutionHistory', 'missed', 'priority'];
 const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
-export function parseYaml(file: string, text: string): ParsedText {
+export function parseYaml(file: string, saved: string): ParsedText {
+  const text = saved.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, schema: 'core', merge: true, prettyErrors: false });
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
   const fail = (offset: number | undefined, problem: string): never => {
-    const cron = UNQUOTED_CRON.exec(text.split('\n')[lineAt(offset) - 1] ?? '')?.[1]?.trim();
-    const message = cron ? `cronExpression: YAML misreads a bare ${cron[0]}. Quote it: '${cron}'` : problem;
+    const message = knownCause(text.split('\n')[lineAt(offset) - 1] ?? '') ?? problem;
     throw new InvalidInputError(`${file}:${lineAt(offset)}: ${message}`);
   };
 
@@ -72,6 +72,17 @@ export function parseYaml(file: string, text: string): ParsedText {
   } catch (cause) {
     return fail(0, `${messageOf(cause)}.`);
   }
+}
+
+/** For a line that does not parse: the slips that the parser's own message would not reveal. */
+function knownCause(line: string): string | undefined {
+  const cron = UNQUOTED_CRON.exec(line)?.[1]?.trim();
+  if (cron) return `cronExpression: YAML misreads a bare ${cron[0]}. Quote it: '${cron}'`;
+  if (line.includes('\u00a0')) return 'This line has a no-break space. Type a plain space in its place.';
+  if (line.startsWith('```')) return 'This line is a Markdown fence. Remove it, and the closing one.';
+  return /^\s*\/[/*]/.test(line)
+    ? 'A comment can’t start with a slash. Remove it, or in YAML start it with #.'
+    : undefined;
 }
 
 function isUserData([field, inner]: string[]): boolean {
