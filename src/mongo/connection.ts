@@ -119,7 +119,7 @@ export class MongoConnection {
         this.#seemsDown = false;
         return answer;
       } catch (error) {
-        if (client && !(error instanceof driver().MongoError)) throw error;
+        if (client && !(error instanceof driver().MongoError || isOutage(error))) throw error;
         if (!isOutage(error) || this.#waitedMs >= deadline) {
           this.#seemsDown ||= isOutage(error) && patienceMs > DEFAULT_PATIENCE_MS;
           throw storageErrorFor(this.#url, error);

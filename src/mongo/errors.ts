@@ -1,4 +1,4 @@
-import { messageOf, StorageError } from '../common/errors.ts';
+import { codeOf, messageOf, StorageError } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
 import { requireLazily } from '../common/require.ts';
 import { showUrl } from './url.ts';
@@ -11,6 +11,8 @@ const GOING_AWAY_CODES = new Set([6, 7, 89, 91, 189, 262, 9001, 10107, 11600, 11
 const SNAPSHOT_LOST_CODES = new Set([43, 175, 237, 239, 246, 11601]);
 /** A transaction met a lock or a conflict, ran out of time, or was aborted. */
 const ABORTED_CODES = new Set([24, 112, 251, 290]);
+/** The driver lets these through as they are when it writes to a socket that the server has just closed. */
+const SOCKET_CODES = new Set<unknown>(['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED']);
 
 export function driver(): typeof import('mongodb') {
   return requireLazily('mongodb');
@@ -28,7 +30,7 @@ export function isDuplicateKey(error: unknown): boolean {
 export function isOutage(error: unknown): boolean {
   const { MongoNetworkError, MongoServerSelectionError } = driver();
   if (error instanceof MongoNetworkError || error instanceof MongoServerSelectionError) return true;
-  return GOING_AWAY_CODES.has(serverCodeOf(error));
+  return SOCKET_CODES.has(codeOf(error)) || GOING_AWAY_CODES.has(serverCodeOf(error));
 }
 
 /** These two take what a connection throws. */

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { inspect } from 'node:util';
 import { InvalidInputError, MongoHandler, StorageError } from 'taskfork';
+import { MongoConnection } from '../../src/mongo/connection.ts';
 import { freePort, skipWithoutMongo, skipWithoutOwnMongod, startMongod, withClient } from '../support/mongod.js';
 import { runScript } from './scripts.js';
 
@@ -125,6 +126,15 @@ describe('with a server', { skip: skipWithoutMongo }, () => {
     await handler.writeLog('two');
     await handler.writeLog('three');
     assert.equal((await handler.readLog()).text, 'one\ntwo\nthree\n');
+  });
+
+  test("a socket's own error, which the driver can let through, counts as an outage", async () => {
+    const connection = MongoConnection.to(server.url);
+    const broken = () => Promise.reject(Object.assign(new Error('ended by the other party'), { code: 'EPIPE' }));
+    const attempts = [broken, async () => 'second try'];
+    assert.equal(await connection.runRepeatable(() => attempts.shift()()), 'second try');
+    await assert.rejects(connection.run(broken), /StorageError: Cannot reach MongoDB/);
+    await connection.close();
   });
 
   test('a wrong password gives an error that hides it', ownServer, async () => {
