@@ -17,7 +17,12 @@ await build({
     manager: 'src/manager/main.ts',
     scribe: 'src/recording/scribe.ts',
   },
-  plugins: [fewChunks({ src: ['src/index.ts', 'src/recording/transcribe.ts', 'src/process/kill.ts'] })],
+  plugins: [
+    fewChunks({
+      src: ['src/index.ts', 'src/recording/transcribe.ts', 'src/process/kill.ts'],
+      'src/cli': ['program', 'commands/add', 'commands/list', 'commands/status'].map((name) => `src/cli/${name}.ts`),
+    }),
+  ],
   outdir: 'dist',
   bundle: true,
   splitting: true,
