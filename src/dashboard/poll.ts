@@ -4,9 +4,9 @@ import { Alarm } from '../common/alarm.ts';
 import { messageOf } from '../common/errors.ts';
 import { request } from './api.ts';
 
-/** After a slow answer the page rests this many times as long, which leaves a busy server to its work. */
+/** While answers are slow the page rests this many times as long, which leaves a busy server to its work. */
 const REST_FACTOR = 3;
-const LONGEST_REST_MS = 15_000;
+const LONGEST_REST_MS = 5000;
 
 const alarms = new Set<Alarm>();
 
@@ -23,10 +23,15 @@ export function repeat(step: (signal: AbortSignal) => Promise<void>, everyMs: nu
   const alarm = new Alarm();
   alarms.add(alarm);
   (async () => {
+    let tookBeforeMs = 0;
     while (!ending.signal.aborted) {
       const startedAt = performance.now();
       if (!document.hidden) await step(ending.signal);
-      await alarm.sleep(Math.max(everyMs, Math.min(REST_FACTOR * (performance.now() - startedAt), LONGEST_REST_MS)));
+      const tookMs = performance.now() - startedAt;
+      // One slow answer may be a hiccup, and is no reason to show old news.
+      const restMs = Math.min(REST_FACTOR * Math.min(tookMs, tookBeforeMs), LONGEST_REST_MS);
+      tookBeforeMs = tookMs;
+      await alarm.sleep(Math.max(everyMs, restMs));
     }
   })();
   return () => {

@@ -20,7 +20,7 @@ export function SignIn(): JSX.Element {
           Sign in
         </button>
         <p class="muted">
-          To see it, run <code>taskfork serve --print-secret</code>
+          <code>taskfork serve --print-secret</code> shows it.
         </p>
       </form>
     </main>

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { StatusRecord } from '../../queue/status-record.ts';
 import { taskPath } from '../api.ts';
-import { clip, describeWork } from '../format.ts';
+import { clip, describeWork, formatRelative } from '../format.ts';
 import { Log } from '../log/log.tsx';
 import { usePoll } from '../poll.ts';
 import { go } from '../route.ts';
@@ -50,7 +50,11 @@ function Details({ task }: { task: StatusRecord }): JSX.Element {
     <>
       <code class="work">{clip(describeWork(task), 2000)}</code>
       {task.status === 'processing' && <Progress percent={task.percent} />}
-      {task.waitingFor && <p class="notice">Waiting for {task.waitingFor}.</p>}
+      {task.waitingFor && (
+        <p class="notice">
+          {task.runAt > Date.now() ? `Starts ${formatRelative(task.runAt)}.` : `Waiting for ${task.waitingFor}.`}
+        </p>
+      )}
       {task.warning && <p class="notice">{task.warning}</p>}
       {task.error && <Failure error={task.error} />}
       <Facts task={task} />
