@@ -18,6 +18,8 @@ export function buildApp(manager: TaskManager, { tls, defaults }: Settings, secr
     requestTimeout: REQUEST_TIMEOUT_MS,
     frameworkErrors: sendError,
   });
+  // Routes add their own, so that no body is parsed for a caller without a secret.
+  app.removeAllContentTypeParsers();
   app.setErrorHandler(sendError);
   app.setNotFoundHandler(({ method, url }) => {
     throw new Refusal(404, 'route', `There is no route ${method} ${url.split('?')[0]}. Check the method and the path.`);

@@ -68,6 +68,8 @@ test('a bad body, channel or route is refused with its cause', async (t) => {
   for (const channel of ['a\0b', 'a'.repeat(501)])
     assert.match((await post([], { channel })).errors.channel, /must be/);
   assert.equal((await call('GET', '/add-http-task')).code, 404);
+  const unparsed = { secret: undefined, body: '[', headers: { 'content-type': 'application/json' } };
+  assert.equal((await call('POST', '/add', unparsed)).code, 404);
   assert.doesNotMatch(JSON.stringify(await call('GET', '/%zz')), /taskq-secret/);
   assert.deepEqual((await post([])).data, []);
   assert.deepEqual(await box.manager.listTasks(), []);
