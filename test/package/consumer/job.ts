@@ -1,0 +1,1 @@
+export default (_handler: unknown, { n }: { n: number }): number => n * 2;
