@@ -28,11 +28,9 @@ export async function sample(count, take) {
   return values;
 }
 
-const BATCH_SIZE = 1000;
-
-/** The numbers below `count`, in the batches that every side submits. */
-export function* batchesOf(count) {
-  for (let first = 0; first < count; first += BATCH_SIZE) {
-    yield times(Math.min(BATCH_SIZE, count - first), (index) => first + index);
+/** The numbers below `count`, in batches. */
+export function* batchesOf(count, size = 1000) {
+  for (let first = 0; first < count; first += size) {
+    yield times(Math.min(size, count - first), (index) => first + index);
   }
 }
