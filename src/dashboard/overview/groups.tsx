@@ -29,7 +29,7 @@ export function Groups(): JSX.Element {
 
 function Group({ group: { name, concurrency, paused, current } }: { group: GroupSummary }): JSX.Element {
   const present = BAR_ORDER.filter((status) => current[status] > 0);
-  const counts = present.map((status) => `${formatCount(current[status])} ${status}`);
+  const counts = present.map((status) => `${formatCount(current[status])}\u00a0${status}`);
   const slots = concurrency === null ? 'shared slots' : `${current.processing} of ${plural(concurrency, 'slot')}`;
   return (
     <li>

@@ -9,7 +9,7 @@ import { Card, Empty } from '../ui/parts.tsx';
 import { arrangeRuns } from './rows.ts';
 
 const TICKS = [0, 0.25, 0.5, 0.75];
-const SHORTEST_MS = 1000;
+const SHORTEST_MS = 100;
 
 export function TimelineCard({ span }: { span: SpanName }): JSX.Element {
   const { data } = usePoll<Timeline>(`timeline?span=${span}`, 2000);
@@ -43,12 +43,17 @@ function Rows({ timeline }: { timeline: Timeline }): JSX.Element {
       ))}
       <div class="timeline-axis muted">
         {TICKS.map((part) => (
-          <span key={part}>{formatTick(from + part * (to - from), to - from)}</span>
+          <span key={part}>{tickLabel(from + part * (to - from), from, to)}</span>
         ))}
         <span>now</span>
       </div>
     </div>
   );
+}
+
+// A busy queue's timeline can be shorter than a clock's seconds tell apart.
+function tickLabel(time: number, from: number, to: number): string {
+  return to - from < 10_000 ? `−${formatDuration(to - time)}` : formatTick(time, to - from);
 }
 
 // Out of the tab order, since there can be hundreds and the table leads to the same tasks.
