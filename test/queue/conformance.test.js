@@ -223,7 +223,7 @@ function conformance(empty) {
 
 const RUNS = { seed: 6, numRuns: 60, endOnFailure: true };
 const idOf = (seq) => `t${seq}`;
-const newTask = (seq, fields) => ({ id: idOf(seq), seq, name: `name ${seq % 2}`, ...fields });
+const newTask = (seq, fields) => ({ id: idOf(seq), seq, name: `name ${seq % 2}`, work: {}, context: {}, ...fields });
 const seqs = fc.integer({ min: 1, max: 200 });
 const limit = fc.integer({ min: 1, max: 70 });
 const statuses = fc.constantFrom('pending', 'completed');

@@ -27,7 +27,9 @@ export class SqliteStore implements Store {
   }
 
   findTasks(query: TaskQuery): StoredTask[] {
-    return this.sql.rows<[string, number]>(...select(query)).map((row) => this.definitions.decode(row[0], row[1]));
+    return this.sql
+      .rows<[string, number]>(...select(query, this.sql))
+      .map((row) => this.definitions.decode(row[0], row[1]));
   }
 
   insertTask(task: StoredTask): void {

@@ -23,8 +23,8 @@ test('a task’s record, values and result are the library’s', async (t) => {
 test('the list filters and pages', async (t) => {
   const { manager, get } = await served(t);
   const [a] = await storeWaiting(manager, 1, { name: 'a & b' });
-  const [b] = await storeWaiting(manager, 1, { group: 'mail' });
-  const [c] = await storeWaiting(manager, 1, { group: 'mail' });
+  const [b] = await storeWaiting(manager, 1, { name: 'm', group: 'mail' });
+  const [c] = await storeWaiting(manager, 1, { name: 'm', group: 'mail' });
   await manager.cancelTask(b);
 
   const expected = {
@@ -33,6 +33,11 @@ test('the list filters and pages', async (t) => {
     'group=mail': [c, b],
     'status=cancelled': [b],
     'status=Pending,failed&group=': [c, a],
+    'name=a%20%26%20b&status=pending': [a],
+    'name=a%20%26%20b&status=cancelled': [],
+    'name=a%20%26%20b&group=mail': [],
+    'name=m&status=cancelled': [b],
+    'name=m&group=mail': [c, b],
     'limit=1': [c],
     [`limit=1&before=${c}`]: [b],
   };
