@@ -1,4 +1,5 @@
 import type { ProcessId } from '../../process/identity.ts';
+import { isScript } from '../../work/reference.ts';
 import type { Steps } from '../contract.ts';
 import { loadPayload } from '../payloads.ts';
 import { type AttemptId, DEFAULT_RETRY, isAttempt, type RunningTask, type StoredTask } from '../task.ts';
@@ -53,7 +54,7 @@ export function* claim(tx: Transaction, { task: waiting, slot }: Startable, clai
   task.latest = { pid: holder.pid, host: tx.host.name, startedAt: tx.now };
   if (task.repeat && task.attempts === 1) task.occurrenceStartedAt = tx.now;
   if (!task.handler && task.logName === undefined) {
-    task.logName = spareLog ?? task.id;
+    task.logName = spareLog ?? newLogName(task);
     task.logIsOnLoan = true;
   }
 
@@ -64,6 +65,11 @@ export function* claim(tx: Transaction, { task: waiting, slot }: Startable, clai
   // Syncing would cost more than all else in a reused worker or an HTTP request, and little beside starting a process.
   if (task.isolate || task.work.kind === 'command' || task.work.kind === 'shell') tx.mustSync = true;
   return task;
+}
+
+// A reusable worker passes an empty log on to its next task, so that file must not have a name which this task may use again.
+function newLogName({ id, claims, work, isolate }: StoredTask): string {
+  return isScript(work) && !isolate ? `${id}.${claims}` : id;
 }
 
 /** What a work's class says about itself. */

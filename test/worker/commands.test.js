@@ -1,0 +1,71 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Task } from 'taskfork';
+import { kill } from '../support/processes.js';
+import { sandbox } from '../support/sandbox.js';
+import { until } from '../support/until.js';
+import { forked, queued } from '../support/works.js';
+
+test('commands', async (t) => {
+  const box = await sandbox(t);
+
+  await t.test('get their arguments unchanged', async () => {
+    const args = ['two words', `"double" 'single'`, '$HOME', '*', 'line\nbreak', '', '-n', '\\', '`id`', '🙂'];
+    for (const submit of [queued, forked]) {
+      const { id } = await submit(box, Task.command(['printf', '%s\\0', ...args]));
+      assert.deepEqual((await box.log(id)).split('\0'), [...args, '']);
+    }
+  });
+
+  await t.test('end with their exit code or signal', async () => {
+    const endings = [
+      ['true', ['completed', 0, null]],
+      ['exit 3', ['failed', 3, null]],
+      ['false | gzip > /dev/null', ['failed', 1, null]],
+      ['kill -9 $$', ['failed', null, 'SIGKILL']],
+    ];
+    for (const [line, expected] of endings) {
+      const { status, exitCode, signal } = await queued(box, Task.shell(line));
+      assert.deepEqual([status, exitCode, signal], expected, line);
+    }
+  });
+
+  await t.test('that cannot start fail with their name and the cause', async () => {
+    const starts = [
+      ['no-such-program', /not found/],
+      [box.write('plain.txt'), /executable/],
+      [box.dir, /executable/],
+      [box.path('plain.txt/inside'), /ENOTDIR/],
+    ];
+    for (const [program, cause] of starts) {
+      const { status, error } = await queued(box, Task.command([program]));
+      assert.equal(status, 'failed');
+      assert.ok(error.message.includes(program), error.message);
+      assert.match(error.message, cause);
+    }
+  });
+
+  await t.test('have their id, directory, variables and an empty stdin, and one log for both streams', async () => {
+    const line = 'echo $TASKFORK_TASK_ID; pwd >&2; cat; echo $ADDED >&2; echo $$';
+    const { id, pid } = await queued(box, Task.shell(line), undefined, { cwd: box.dir, env: { ADDED: 'yes' } });
+    assert.equal(await box.log(id), `${id}\n${box.dir}\nyes\n${pid}\n`);
+  });
+
+  await t.test('are refused at submission if they are malformed', () => {
+    assert.throws(() => Task.command('ls -l'), /Task\.shell takes one line/);
+    assert.throws(() => Task.command([]), /an array of the program/);
+    assert.throws(() => Task.command(['sleep', 1]), /Item 1 of the command must be a string/);
+    assert.throws(() => Task.shell(' '), /not blank/);
+  });
+});
+
+test('commands share a worker, and are killed and failed when it dies', async (t) => {
+  const box = await sandbox(t);
+  await box.manager.setConcurrency(3);
+  const ids = await Promise.all([1, 2, 3].map(() => box.manager.enqueue(Task.command(['sleep', '99']))));
+  await until(() => box.processes('sleep 99').length === 3);
+  for (const { pid } of box.processes('taskfork:worker')) kill(pid);
+  for (const id of ids) assert.match((await box.manager.waitForTask(id)).error.message, /worker .*was killed/);
+  assert.deepEqual(box.processes('sleep 99'), []);
+  assert.equal((await queued(box, Task.command(['true']))).status, 'completed');
+});

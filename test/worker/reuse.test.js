@@ -1,0 +1,144 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { test } from 'node:test';
+import { TaskBatch } from 'taskfork';
+import { sandbox } from '../support/sandbox.js';
+import { pid, queued } from '../support/works.js';
+
+async function look() {
+  await new Promise((resolve) => setTimeout(resolve, 60));
+  return { cwd: process.cwd(), leak: process.env.LEAK ?? null, id: process.env.TASKFORK_TASK_ID };
+}
+
+/** Runs the work and then another in the one slot, checks that nothing reached the second, and describes the first. */
+async function runBeforeAnother(box, work, params) {
+  await box.manager.setConcurrency(1);
+  const records = await new TaskBatch([{ work, params }, look], { manager: box.manager }).wait(60_000);
+  const [first, second] = Object.values(records);
+  assert.deepEqual(second.result, { cwd: process.cwd(), leak: null, id: second.id });
+  assert.equal(await box.log(second.id), '');
+  return { status: first.status, log: await box.log(first.id), wasReused: first.pid === second.pid };
+}
+
+async function slowServer(t) {
+  const server = createServer((_request, response) => setTimeout(() => response.end('answer'), 40)).listen(
+    0,
+    '127.0.0.1',
+  );
+  t.after(() => server.close().closeAllConnections());
+  await once(server, 'listening');
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+test('what work leaves pending ends in its own log, and its worker is reused', async (t) => {
+  const box = await sandbox(t);
+  const url = await slowServer(t);
+  const leftovers = {
+    'a timer': () => void setTimeout(console.log, 30, 'late'),
+    'a chain of timers': () => void setTimeout(() => setImmediate(() => setTimeout(console.log, 10, 'late')), 10),
+    'file I/O': async () => void (await import('node:fs')).readFile(process.execPath, () => console.log('late')),
+    'crypto work': async () =>
+      void (await import('node:crypto')).pbkdf2('a', 'b', 100_000, 64, 'sha512', () => console.log('late')),
+    'a subprocess': async () =>
+      void (await import('node:child_process')).spawn('sh', ['-c', 'sleep 0.03; echo late'], { stdio: 'inherit' }),
+    'an http request': async (_handler, { url }) =>
+      void (await import('node:http')).get(url, (response) => response.resume().on('end', () => console.log('late'))),
+    'a fetch': (_handler, { url }) =>
+      void fetch(url)
+        .then((response) => response.text())
+        .then(() => console.log('late')),
+    'crypto work after a fetch': async (_handler, { url }) => {
+      await (await fetch(url)).text();
+      (await import('node:crypto')).pbkdf2('a', 'b', 100_000, 64, 'sha512', () => console.log('late'));
+    },
+  };
+  for (const [name, work] of Object.entries(leftovers)) {
+    await t.test(name, async () => {
+      assert.deepEqual(await runBeforeAnother(box, work, { url }), {
+        status: 'completed',
+        log: 'late\n',
+        wasReused: true,
+      });
+    });
+  }
+});
+
+test('a worker is not reused after work that', async (t) => {
+  const box = await sandbox(t);
+  const changes = {
+    'changed the directory': () => process.chdir('/'),
+    'set a variable': () => void Object.assign(process.env, { LEAK: 'yes' }),
+    'replaced the environment': () => void Object.assign(process, { env: { LEAK: 'yes' } }),
+    'changed the umask': () => process.umask(0),
+    'completed with a timer pending': (handler) => handler.complete(void setInterval(console.log, 20, 'leak')),
+    'left a process in the background': async () =>
+      void (await import('node:child_process')).execSync('(sleep 1; echo leak) &', { stdio: 'inherit' }),
+  };
+  for (const [name, work] of Object.entries(changes)) {
+    await t.test(name, async () => {
+      const { status, wasReused } = await runBeforeAnother(box, work);
+      assert.deepEqual([status, wasReused], ['completed', false]);
+    });
+  }
+});
+
+test('what is still pending after five seconds is cut off, and the log says so', async (t) => {
+  const box = await sandbox(t);
+  const { status, log, wasReused } = await runBeforeAnother(box, async () => {
+    setInterval(() => {}, 1000);
+    (await import('node:child_process')).spawn('sleep', ['99']);
+  });
+  assert.deepEqual([status, wasReused, box.processes('sleep 99')], ['completed', false, []]);
+  assert.match(log, /a (timer and a subprocess|subprocess and a timer) still pending, which was cut off/);
+});
+
+test('tasks share module state, unless they are isolated', async (t) => {
+  const box = await sandbox(t);
+  const counter = box.write('counter.js', 'let count = 0; export default () => ++count;');
+  await box.manager.setConcurrency(1);
+  const items = [counter, counter, counter, { work: counter, isolate: true }];
+  const records = Object.values(await new TaskBatch(items, { manager: box.manager }).wait(60_000));
+  assert.deepEqual(
+    records.map(({ result }) => result),
+    [1, 2, 3, 1],
+  );
+  assert.notEqual((await queued(box, pid)).result, records[3].pid);
+});
+
+test('each task has its own log, among silent tasks too, and cleaning leaves no file', async (t) => {
+  const box = await sandbox(t);
+  const work = (_handler, { text }) => void (text && process.stdout.write(text));
+  const items = Array.from({ length: 90 }, (_, index) => ({
+    work,
+    params: { text: index % 3 === 2 ? `${index}` : '' },
+  }));
+  for (const { id, params } of Object.values(await new TaskBatch(items, { manager: box.manager }).wait(60_000))) {
+    assert.equal(await box.log(id), params.text);
+  }
+  await box.manager.clean();
+  assert.ok(readdirSync(box.path('home/logs')).length <= box.processes('taskfork:worker').length);
+});
+
+test('a handler that is kept past its task writes to the log of that task', async (t) => {
+  const box = await sandbox(t);
+  await box.manager.setConcurrency(1);
+  const items = [
+    (handler) => void Object.assign(globalThis, { kept: handler }),
+    () => globalThis.kept.writeLog('late'),
+  ];
+  const ids = Object.keys(await new TaskBatch(items, { manager: box.manager }).wait(60_000));
+  assert.deepEqual(await Promise.all(ids.map((id) => box.log(id))), ['late\n', '']);
+});
+
+test('a silent task that is retried does not get the log that it passed on', async (t) => {
+  const box = await sandbox(t);
+  await box.manager.setConcurrency(1);
+  const items = [() => JSON.nope(), () => console.log('second')];
+  const [first, second] = Object.keys(await new TaskBatch(items, { manager: box.manager }).wait(60_000));
+  await box.manager.waitForTask(await box.manager.retryTask(first));
+  assert.equal(await box.log(first), '');
+  await box.manager.clean({ status: 'failed' });
+  assert.equal(await box.log(second), 'second\n');
+});
