@@ -106,6 +106,7 @@ function* runAgain(tx: Transaction, task: StoredTask, status: 'pending' | 'retry
 }
 
 function* queueOnFailure(tx: Transaction, task: StoredTask, spec: TaskSpec): Steps {
+  if (spec.unique !== undefined && (yield* tx.get('unique', spec.unique))) return;
   const record = yield* statusRecordOf(tx, { ...task, status: 'failed', completedAt: tx.now }, { withParams: true });
   // The failed task still holds the environment that the two share.
   yield* submitFollowUp(tx, { ...spec, params: spec.params ?? JSON.stringify(record) });

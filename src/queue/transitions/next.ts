@@ -5,7 +5,7 @@ import type { Slot, StoredTask } from '../task.ts';
 import { isOpen, type Transaction } from '../transaction.ts';
 import { directLine, frontOf, groupLine, isAhead, SHARED_LINE } from './lines.ts';
 import { loadLock } from './locks.ts';
-import { hasFreeSlot } from './slots.ts';
+import { hasFreeSlot, lenderOf } from './slots.ts';
 
 export interface Startable {
   task: StoredTask;
@@ -87,6 +87,8 @@ function* bestBorrower(tx: Transaction, lender: Lender): Steps<StoredTask | unde
     if (!task) continue;
     if (task.line === SHARED_LINE || task.line === ownLine) {
       if (serves(tx, task.group) && (!best || isAhead(task, best))) best = task;
+    } else if (task.claim) {
+      for (const awaited of lenderOf(tx, id)?.awaits ?? []) needed.add(awaited);
     } else if (task.blockers) {
       for (const dependency of task.after ?? []) needed.add(dependency);
     } else if (task.lock !== undefined && task.line !== undefined) {

@@ -1,10 +1,12 @@
 import type { Steps } from '../contract.ts';
 import { findAll } from '../listing.ts';
 import type { Group } from '../records.ts';
+import type { RunningTask } from '../task.ts';
 import type { Transaction } from '../transaction.ts';
 import { changeGroup, hasOwnLine } from './groups.ts';
 import { isReady, makeReady } from './lines.ts';
 import { count, displace, place } from './place.ts';
+import { reseat } from './slots.ts';
 
 /** Sets a group's own slots, or each host's. `null` restores the default. */
 export function* setConcurrency(tx: Transaction, slots: number | null, group?: string): Steps {
@@ -28,14 +30,18 @@ function* configure(tx: Transaction, name: string | undefined, settings: Pick<Gr
   }
   const group = yield* changeGroup(tx, name);
   const hadOwnLine = hasOwnLine(group);
+  const hadOwnSlots = group.concurrency !== undefined;
   Object.assign(group, settings);
+  if (hadOwnSlots !== (group.concurrency !== undefined)) {
+    for (const task of yield* findAll(tx, { group: name, status: 'processing' }))
+      yield* reseat(tx, task as RunningTask);
+  }
   if (hasOwnLine(group) === hadOwnLine) return;
   for (const status of ['pending', 'retrying'] as const) {
     for (const task of yield* findAll(tx, { group: name, status })) if (isReady(task)) yield* makeReady(tx, task);
   }
 }
 
-/** Moves a task to another group. A running one keeps the slot that it has. */
 export function* moveToGroup(tx: Transaction, id: string, group: string): Steps {
   const task = yield* tx.existingTask(id);
   const isWaiting = task.status === 'pending' || task.status === 'retrying';
@@ -44,6 +50,7 @@ export function* moveToGroup(tx: Transaction, id: string, group: string): Steps 
   task.group = group;
   yield* count(tx, task, 1);
   if (isWaiting) yield* place(tx, task);
+  if (task.claim) yield* reseat(tx, task as RunningTask);
   tx.announce(task);
 }
 

@@ -29,6 +29,18 @@ export function* vacateSlot(tx: Transaction, task: RunningTask): Steps {
   yield* changeUse(tx, borrower, 1);
 }
 
+/** Moves a running task to the slots that its group has now, so that a new limit counts it. */
+export function* reseat(tx: Transaction, task: RunningTask): Steps {
+  if (!task.claim.slot || task.claim.slot.of === 'lender') return;
+  const hasOwnSlots = task.group !== undefined && (yield* tx.get('group', task.group))?.concurrency !== undefined;
+  const group = hasOwnSlots ? task.group : undefined;
+  yield* changeUse(tx, task, -1);
+  task.claim.slot = group === undefined ? { of: 'host' } : { of: 'group', group };
+  yield* changeUse(tx, task, 1);
+  tx.save(task);
+  for (let lender = lenderOf(tx, task.id); lender; lender = lenderOf(tx, lender.borrower)) lender.group = group;
+}
+
 function* changeUse(tx: Transaction, { id, claim: { slot, host } }: RunningTask, step: 1 | -1): Steps {
   if (slot?.of === 'group') {
     (yield* changeGroup(tx, slot.group)).busy += step;
@@ -58,6 +70,6 @@ function groupOf(tx: Transaction, slot: Slot): string | undefined {
   return slot.of === 'group' ? slot.group : undefined;
 }
 
-function lenderOf(tx: Transaction, id: string): Lender | undefined {
+export function lenderOf(tx: Transaction, id: string | undefined): Lender | undefined {
   return tx.summary.lenders.find((lender) => lender.id === id);
 }
