@@ -5,7 +5,7 @@ import { isCustom, rebuildHandler } from '../attach/rebuild.ts';
 import { BINDING } from '../handler/binding.ts';
 import { Handler, type TaskHandler } from '../handler/handler.ts';
 import type { Client } from './client.ts';
-import { isSettled, readTask } from './waiting.ts';
+import { isSettled, lendSlotTo, readTask } from './waiting.ts';
 
 /** A task's handler, for a process other than the task's own. */
 export async function attachTo(client: Client, id: string): Promise<TaskHandler> {
@@ -17,7 +17,15 @@ export async function attachTo(client: Client, id: string): Promise<TaskHandler>
   const handler = withLogChunks(ref ? await rebuildHandler(site.home, ref, id) : new DefaultHandler(site, id));
   handler[BINDING].queue = {
     hasEnded: async () => isSettled(await client.read((tx) => tx.existingTask(id))),
-    onChange: (listener) => site.queue.onChange(listener),
+    onChange(listener): () => void {
+      // Whoever follows a task waits for it.
+      const stopLending = lendSlotTo(client, id);
+      const stopListening = site.queue.onChange(listener);
+      return () => {
+        stopListening();
+        stopLending();
+      };
+    },
   };
   const hasConnection = handler.open !== Handler.prototype.open || handler.close !== Handler.prototype.close;
   return isCustom(ref) && hasConnection ? openOnDemand(handler) : handler;

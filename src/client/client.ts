@@ -1,4 +1,4 @@
-import type { Home } from '../home/home.ts';
+import { type Home, idleTime } from '../home/home.ts';
 import { ensureManager } from '../home/presence.ts';
 import { openSite, type Site } from '../queue/open.ts';
 import type { Queue, ReadHints } from '../queue/queue.ts';
@@ -15,6 +15,8 @@ export class Client {
   #site: Promise<Site> | undefined;
 
   constructor(home: Home) {
+    // A setting that no manager could start with is refused before any task is stored.
+    idleTime();
     this.home = home;
     this.contexts = new Contexts(home);
   }

@@ -72,6 +72,16 @@ export async function waitForTasks(client: Client, ids: readonly string[], timeo
   throw new WaitTimeoutError(timeout, byId([...records, ...rest]));
 }
 
+/** Inside a task, lets another use that task's slot until the returned function is called. */
+export function lendSlotTo(client: Client, id: string): () => void {
+  const attempt = enclosingAttempt();
+  // If the queue is down, whatever waits for the other task finds that out too.
+  const lend = (awaited: string[], done: string[]): unknown =>
+    attempt && client.write((tx) => lendSlot(tx, attempt, awaited, done)).catch(() => undefined);
+  lend([id], []);
+  return () => void lend([], [id]);
+}
+
 // In order and never twice, so that waiting for any number of tasks reads each about once.
 function* collectSettled(tx: Transaction, ids: readonly string[], records: StatusRecord[]): Steps {
   for (let size = FIRST_PAGE; records.length < ids.length; size = Math.min(size * 2, LARGEST_PAGE)) {

@@ -4,7 +4,7 @@ import { readTextFile, removeFile, replaceFile } from '../common/files.ts';
 import { detach } from '../process/detach.ts';
 import { identify, isAlive, type ProcessId, thisProcess } from '../process/identity.ts';
 import { inheritableEnvironment } from '../process/marker.ts';
-import { type Home, idleTime } from './home.ts';
+import type { Home } from './home.ts';
 
 const ELECTED = 'manager.json';
 /** A manager that has been forked and has yet to look at the queue. It keeps clients from forking more. */
@@ -26,8 +26,6 @@ export function startingManager(home: Home): ProcessId | undefined {
 
 export function ensureManager(home: Home): void {
   if (runningManager(home) || startingManager(home)) return;
-  // A bad setting is reported here, where someone sees it.
-  idleTime();
   // The manager runs no user code, so the caller's preloads and debugger flags are not for it.
   const { NODE_OPTIONS: _, ...environment } = inheritableEnvironment();
   try {
