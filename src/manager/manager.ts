@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { Alarm, sleep } from '../common/alarm.ts';
 import { messageOf } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
@@ -9,7 +8,7 @@ import { releaseDue } from '../queue/transitions/place.ts';
 import { deadlineOf } from '../queue/transitions/stop.ts';
 import type { Planner } from '../schedule/planner.ts';
 import { Dispatcher } from './dispatcher.ts';
-import { standForElection } from './election.ts';
+import { standForElection, watchOver } from './election.ts';
 import { keepHouse, removeAbandonedEnvironments } from './housekeeping.ts';
 import { Reaper } from './reaper.ts';
 import { Scribes } from './scribes.ts';
@@ -75,8 +74,8 @@ class Manager {
 
   async run(): Promise<void> {
     const stopListening = this.#site.queue.onChange(this.#alarm.ring);
-    // A home that has been deleted needs no manager.
-    while (!this.#isStopping && existsSync(this.#site.home.path('manager.lock'))) {
+    const isAtHome = watchOver(this.#site.home);
+    while (!this.#isStopping && isAtHome()) {
       const startedAt = performance.now();
       const wakeInMs = await this.#tick().catch((error) => this.#report(error) ?? POLL_MS);
       const tookMs = performance.now() - startedAt;
@@ -122,7 +121,7 @@ class Manager {
     await removeAbandonedEnvironments(this.#site);
     withdrawManager(home);
     try {
-      this.#isStopping = !hasWork(await queue.read(survey));
+      if (!hasWork(await queue.read(survey))) this.#isStopping = true;
     } finally {
       if (!this.#isStopping) announceManager(home);
     }
