@@ -1,4 +1,5 @@
 import type { Session } from 'node:inspector';
+import { builtinModules } from 'node:module';
 import { requireLazily } from '../common/require.ts';
 import type { Untyped } from '../common/types.ts';
 
@@ -29,12 +30,18 @@ export function namesAround(fn: object): Set<string> {
   }
 }
 
-// Node's own enumerable globals are functions and getters, apart from `global`.
+/** Node's own enumerable globals, apart from getters. */
+const NODE_GLOBALS =
+  /^(global|(set|clear)(Timeout|Interval|Immediate)|queueMicrotask|structuredClone|fetch|atob|btoa)$/;
+const MODULES_THAT_ARE_GLOBAL = ['console', 'crypto', 'process'];
+
 function globalsOfProgram(): string[] {
-  return Object.keys(globalThis).filter((name) => {
-    const { value } = Object.getOwnPropertyDescriptor(globalThis, name) as PropertyDescriptor;
-    return value !== undefined && value !== globalThis && typeof value !== 'function';
-  });
+  const assigned = Object.keys(globalThis).filter(
+    (name) => !NODE_GLOBALS.test(name) && 'value' in (Object.getOwnPropertyDescriptor(globalThis, name) as object),
+  );
+  // `node -e` and the REPL make each built-in module global.
+  const modules = builtinModules.filter((name) => name in globalThis && !MODULES_THAT_ARE_GLOBAL.includes(name));
+  return [...assigned, ...modules];
 }
 
 function propertiesOf(session: Session, { objectId }: { objectId: string }): Untyped {

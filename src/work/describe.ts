@@ -1,5 +1,5 @@
 // Turns what a user submits into a reference that another process can follow.
-import { realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, extname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InvalidInputError } from '../common/errors.ts';
@@ -18,9 +18,9 @@ const MAX_DEFAULT_NAME_LENGTH = 100;
 export function describeWork(work: Work, origin: () => string): WorkRef {
   if (typeof work === 'string' || work instanceof URL) return { kind: 'module', ...parseModulePath(String(work)) };
   if (typeof work === 'function') {
-    return work.module === undefined
-      ? { kind: 'function', source: portableSource(work), origin: origin() }
-      : { kind: 'module', ...describeExport(work) };
+    if (work.module !== undefined) return { kind: 'module', ...describeExport(work) };
+    const script = origin();
+    return { kind: 'function', source: portableSource(work, script), origin: script };
   }
   const external = isPlainObject(work) ? work : undefined;
   if (external?.kind === 'command') return commandWork(external.argv);
@@ -49,7 +49,7 @@ function parseModulePath(text: string): ExportRef {
 /** Reads `path#export`, whether or not the file is there. */
 export function splitModulePath(text: string, dir = ''): ExportRef {
   const hash = text.lastIndexOf('#');
-  const hasExport = hash > 0 && (text.startsWith('file:') || !statSync(resolve(dir, text), { throwIfNoEntry: false }));
+  const hasExport = hash > 0 && (text.startsWith('file:') || !existsSync(resolve(dir, text)));
   return {
     file: toPath(hasExport ? text.slice(0, hash) : text, dir),
     export: (hasExport && text.slice(hash + 1)) || 'default',
@@ -65,7 +65,7 @@ function toPath(text: string, dir = ''): string {
 }
 
 function existingFile(path: string): string {
-  if (!path.includes('\0') && statSync(path, { throwIfNoEntry: false })?.isFile()) return realpathSync.native(path);
+  if (existsSync(path) && statSync(path).isFile()) return realpathSync.native(path);
   throw new InvalidInputError(
     `There is no file ${path}. Give the module's path with its extension, relative to the working directory. A program is run as a command.`,
   );

@@ -21,13 +21,26 @@ export async function whileImporting<T>(load: () => Promise<T>, isLauncher = fal
   state.depth++;
   try {
     if (!isLauncher) return await load();
-    // Only for launchers, because tracking async context slows every await in the process.
-    const { AsyncLocalStorage } = requireLazily('node:async_hooks') as typeof import('node:async_hooks');
-    state.launcher ??= new AsyncLocalStorage();
+    state.launcher ??= followLaunchers();
     return await state.launcher.run(true, load);
   } finally {
     state.depth--;
   }
+}
+
+// Only for launchers, because tracking async context slows every await in the process.
+function followLaunchers(): AsyncLocalStorage<true> {
+  const { AsyncLocalStorage } = requireLazily('node:async_hooks') as typeof import('node:async_hooks');
+  const launcher = new AsyncLocalStorage<true>();
+  const { exit } = process;
+  // Its exit would end a worker or a reader of the task, and with code 0 would pass for work that was done.
+  process.exit = (...code): never => {
+    if (!launcher.getStore()) return exit.apply(process, code);
+    throw new InvalidInputError(
+      'The launching script called process.exit() while taskfork was importing it to load work or a handler. Guard that call: if (!Task.isImporting) { … }',
+    );
+  };
+  return launcher;
 }
 
 export function refuseWhileImporting(): void {

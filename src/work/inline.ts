@@ -11,13 +11,15 @@ const checkedSources = new Map<string, string>();
 const MAX_CHECKED_SOURCES = 1000;
 
 /** A function as an expression that another process can evaluate. Refuses one that needs anything around it. */
-export function portableSource(fn: object): string {
+export function portableSource(fn: object, script: string): string {
   const text = Function.prototype.toString.call(fn);
-  let source = checkedSources.get(text);
+  // What is a global in one script may be an import in the next.
+  const key = `${script}\0${text}`;
+  let source = checkedSources.get(key);
   if (source === undefined) {
     source = asExpression(text);
     checkSelfContained(fn, source);
-    if (checkedSources.size < MAX_CHECKED_SOURCES) checkedSources.set(text, source);
+    if (checkedSources.size < MAX_CHECKED_SOURCES) checkedSources.set(key, source);
   }
   return source;
 }
@@ -28,13 +30,13 @@ function asExpression(text: string): string {
       'The work is a bound or built-in function, which has no source to send to another process. Export it from a module and submit that module’s path.',
     );
   }
-  if (/\bimport\.meta\b/.test(text) && hasNode(parse(`(${text})`), 'MetaProperty')) refuseOutsider('import.meta');
   // A method, such as `async run() {}`, is an expression only inside an object.
   const isMethod = !/^(async\s*)?(function\b|class\b|\(|[\p{ID_Continue}$]+\s*=>)/u.test(text);
   return isMethod ? `Object.values({ ${text} })[0]` : text;
 }
 
 function checkSelfContained(fn: object, source: string): void {
+  if (/\bimport\.meta\b/.test(source) && hasNode(parse(`(${source})`), 'MetaProperty')) refuseOutsider('import.meta');
   const around = namesAround(fn);
   const provided = [...COMPILER_HELPERS, ...MODULE_VARIABLES];
   for (const name of provided) around.delete(name);

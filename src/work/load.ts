@@ -56,7 +56,8 @@ function typeScriptLoader(file: string, cacheDir?: string): Jiti {
 function pickExport(namespace: Record<string, unknown>, { file, export: name }: ExportRef): Loaded {
   // CommonJS has its exports under `default`, and compiled ESM has its default under that again.
   const common: Record<string, unknown> = Object(namespace.default);
-  const candidates = [namespace[name], Object.hasOwn(common, name) && common[name], name === 'default' && namespace];
+  const candidates = [namespace, common].map((exported) => Object.hasOwn(exported, name) && exported[name]);
+  if (name === 'default') candidates.push(namespace.default, namespace);
   const exports = Object.entries({ ...common, ...namespace }).filter(([, value]) => typeof value === 'function');
   const found =
     candidates.find((value) => typeof value === 'function') ??

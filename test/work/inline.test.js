@@ -1,0 +1,126 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { sandbox } from '../support/sandbox.js';
+
+const IMPORTS = "import { Task } from 'taskfork'; import { setTimeout } from 'node:timers/promises';";
+const REQUIRES = "const { Task } = require('taskfork'); const { setTimeout } = require('node:timers/promises');";
+const TSX = ['--import', import.meta.resolve('tsx')];
+
+/** Each way to run a script: it takes the script's code and gives Node's arguments. */
+const LAUNCHERS = {
+  'an ES module': (box, code) => [box.write('app/main.js', IMPORTS + code)],
+  'a CommonJS script': (box, code) => [box.write('app/main.cjs', REQUIRES + code)],
+  'node -e': (_box, code) => ['-e', REQUIRES + code],
+  'node -e as a module': (_box, code) => ['--input-type=module', '-e', IMPORTS + code],
+  'TypeScript under tsx': (box, code) => [...TSX, box.write('app/main.ts', IMPORTS + code)],
+  'CommonJS TypeScript under tsx': (box, code) => [
+    ...TSX,
+    box.write('app/package.json', '{}') && box.write('app/main.ts', IMPORTS + code),
+  ],
+};
+
+const PORTABLE = [
+  '(handler, { n }) => n * 2',
+  'async function named(handler, { n }) { const twice = (x) => x * 2; return twice(n); }',
+  'function again(handler, { n }) { return n === 21 ? again(handler, { n: 42 }) : n; }',
+  '({ async method(handler, { n }) { return n * 2; } }).method',
+  'class { #factor = 2; static label = "x"; handle({ n }) { return n * this.#factor; } }',
+  '(handler, { n: outer }) => { const words = { helper: "outer, this and import.meta" }; return words.helper && outer * 2; }',
+  '({ method() { return "import.meta".length + 31; } }).method',
+  '() => new URL("http://a/42").pathname.slice(1) * structuredClone(1) * Buffer.from("a").length * Math.sign(performance.now())',
+  'async () => (await import("node:path")).basename("/42") * 1',
+  'async () => (await import("./sibling.mjs")).answer',
+  'async () => (await import("local-package")).default',
+];
+
+const CAPTURING = [
+  ['() => outer', 'outer'],
+  ['() => [1].map(() => ({ outer }))', 'outer'],
+  ['(handler, { n = outer }) => n', 'outer'],
+  ['() => helper()', 'helper'],
+  ['() => hoisted', 'hoisted'],
+  ['() => planted()', 'planted'],
+  ['() => setTimeout(1)', /setTimeout|promises/],
+  ['() => Task.list()', /Task|taskfork/],
+  ['class extends Base { handle() {} }', 'Base'],
+  ['new (class { work = () => this.secret; })().work', 'this'],
+];
+
+const PROGRAM = `
+  const outer = 1; var hoisted = 2; function helper() {} class Base {} globalThis.planted = () => {};
+  const outcomeOf = (work) => Task.execute(work, { n: 21 }).then((id) => Task.wait(id)).then(
+    ({ result, error }) => result ?? 'failed: ' + error.message,
+    (error) => error.message,
+  );
+  Promise.all([${[...PORTABLE, ...CAPTURING.map(([source]) => source)].join(',\n')}].map(outcomeOf))
+    .then((outcomes) => console.log(JSON.stringify(outcomes)));`;
+
+for (const [name, launcher] of Object.entries(LAUNCHERS)) {
+  test(`a function in ${name} travels as source, unless it uses something around it`, async (t) => {
+    const box = await sandbox(t);
+    box.write('app/sibling.mjs', 'export const answer = 42;');
+    box.write('app/node_modules/local-package/index.js', 'module.exports = 42;');
+    const args = launcher(box, PROGRAM);
+    const { stdout, stderr } = await box.start(process.execPath, args, {
+      cwd: args.includes('-e') ? box.path('app') : box.dir,
+    }).done;
+    assert.equal(stderr, '');
+
+    const outcomes = JSON.parse(stdout);
+    for (const source of PORTABLE) assert.equal(outcomes.shift(), 42, source);
+    for (const [source, variable] of CAPTURING) {
+      const refusal = /^The work uses "(.+)" from outside itself.*in params, or export the function/.exec(outcomes[0]);
+      assert.ok(refusal?.[1].match(variable), `${source} gave: ${outcomes.shift()}`);
+    }
+    assert.equal((await box.manager.getMetrics()).totalTasks, PORTABLE.length);
+  });
+}
+
+test('a function under tsx can import TypeScript', async (t) => {
+  const box = await sandbox(t);
+  box.write('lib.ts', 'export const answer: number = 42;');
+  const main = box.write(
+    'main.ts',
+    `${IMPORTS} console.log((await Task.wait(await Task.run(async () => (await import('./lib.js')).answer))).result);`,
+  );
+  assert.equal((await box.start(process.execPath, [...TSX, main]).done).stdout, '42\n');
+});
+
+test('the modules that node -e makes global count as outside the function', async (t) => {
+  const box = await sandbox(t);
+  const { stderr } = await box.start(process.execPath, [
+    '-e',
+    "require('taskfork').Task.run(() => fs.readdirSync('.'))",
+  ]).done;
+  assert.match(stderr, /The work uses "fs" from outside itself/);
+});
+
+test('the same text is judged again where its names mean something else', async (t) => {
+  const box = await sandbox(t);
+  await box.manager.pause();
+  const submit = 'export default (manager) => manager.enqueue(() => crypto.randomUUID());';
+  const global = await import(box.write('global.js', submit));
+  const shadowed = await import(box.write('shadowed.js', `const crypto = {}; ${submit}`));
+  await global.default(box.manager);
+  await assert.rejects(shadowed.default(box.manager), /uses "crypto"/);
+});
+
+test('a function with no source to send is refused before the fork', async (t) => {
+  const box = await sandbox(t);
+  await assert.rejects(box.manager.run(function work() {}.bind(null)), /bound or built-in function/);
+  await assert.rejects(
+    box.manager.run(() => import.meta.url),
+    /uses "import\.meta"/,
+  );
+  await assert.rejects(
+    box.manager.run(
+      {
+        method() {
+          return import.meta.url;
+        },
+      }.method,
+    ),
+    /uses "import\.meta"/,
+  );
+  assert.deepEqual(box.processes(), []);
+});
