@@ -1,4 +1,5 @@
 import { refuse } from '../common/expect.ts';
+import { isPlainObject } from '../common/json.ts';
 import type { Awaitable, Untyped } from '../common/types.ts';
 import type { TaskDraft } from './options.ts';
 
@@ -25,7 +26,8 @@ export async function applyMiddleware(steps: readonly MiddlewareStep[], draft: T
     task = await step(task);
     if (!task?.work) refuse('What middleware returns', 'the task: { work, params, options }', task);
   }
-  return { ...task, options: task.options ?? {} };
+  const hasNoParams = draft.params === undefined && isPlainObject(task.params) && Object.keys(task.params).length === 0;
+  return { ...task, params: hasNoParams ? undefined : task.params, options: task.options ?? {} };
 }
 
 // Middleware often adds to the params, so a task without any has an empty object there.
