@@ -2,7 +2,7 @@
 import { MAX_TIMER_MS } from '../../common/alarm.ts';
 import { thisProcess } from '../../process/identity.ts';
 import type { Steps } from '../../queue/contract.ts';
-import { isAttempt, type RunningTask, type StopRequest } from '../../queue/task.ts';
+import { isAttempt, type RunningTask, type StopRequest, type StoredTask } from '../../queue/task.ts';
 import type { Transaction } from '../../queue/transaction.ts';
 import { type Assignment, claimNext } from '../../queue/transitions/claim.ts';
 import { finish, finishDead } from '../../queue/transitions/finish.ts';
@@ -17,6 +17,8 @@ const POLL_MS = 100;
 const LOOK_FOR_STOPS_MS = 25;
 /** Starting a command blocks for a moment, and a claimed task should not wait for hundreds of those. */
 const CLAIMS_AT_ONCE = 32;
+/** Well within the time after which the manager ends a stopped attempt without its worker. */
+const CLAIM_IS_FRESH_MS = 500;
 
 interface Ended {
   task: RunningTask;
@@ -48,6 +50,8 @@ class Supervisor {
   /** Attempts from their claim until their handler has their outcome. */
   #open = 0;
   #lookedForStopsAt = 0;
+  /** No later than the latest claims. The first was made after this process began. */
+  #claimedAt = 0;
 
   constructor(shift: Shift, runner: Runner) {
     this.#shift = shift;
@@ -81,17 +85,22 @@ class Supervisor {
 
   async #supervise(assignment: Assignment): Promise<void> {
     const { task } = assignment;
+    const claimedAt = this.#claimedAt;
     let recorder: Recorder;
     let attempt: Supervised;
+    let wasStopped = false;
     try {
       recorder = await Recorder.open(this.#shift.site, task);
       await recorder.start();
-      attempt = this.#runner(this.#shift, assignment, recorder.outputFile);
+      // After a slow start, the attempt may have been reported as over, and must not begin now.
+      if (performance.now() - claimedAt > CLAIM_IS_FRESH_MS) {
+        wasStopped = stopRequestFor(task, await this.#shift.read((tx) => tx.task(task.id))) !== undefined;
+      }
+      attempt = wasStopped ? neverStarted() : this.#runner(this.#shift, assignment, recorder.outputFile);
     } catch (error) {
       return failUnopened(this.#shift, task, error);
     }
 
-    let wasStopped = false;
     this.#running.set(task, (request) => {
       wasStopped = true;
       attempt.stop(request);
@@ -133,8 +142,7 @@ class Supervisor {
     const current = await this.#shift.read((tx) => tx.tasks(attempts.map(([{ id }]) => id)));
     this.#lookedForStopsAt = performance.now();
     for (const [index, [task, stop]] of attempts.entries()) {
-      const stored = current[index];
-      const request = isAttempt(stored, task) ? stored.claim.stop : CLAIM_LOST;
+      const request = stopRequestFor(task, current[index]);
       if (request) stop(request);
     }
   }
@@ -143,6 +151,7 @@ class Supervisor {
   async #exchange(): Promise<Assignment[]> {
     const ended = this.#ended;
     this.#ended = [];
+    this.#claimedAt = performance.now();
     const { workerKey } = this.#shift;
     const { lateStops, claimed } = await this.#shift.write(function* (tx) {
       yield* tx.tasks(ended.map(({ task }) => task.id));
@@ -164,6 +173,14 @@ class Supervisor {
 }
 
 const CLAIM_LOST: StopRequest = { reason: 'cancel', message: 'The claim is lost.', signal: 'SIGKILL', killAt: 0 };
+
+function stopRequestFor(task: RunningTask, stored: StoredTask | undefined): StopRequest | undefined {
+  return isAttempt(stored, task) ? stored.claim.stop : CLAIM_LOST;
+}
+
+function neverStarted(): Supervised {
+  return { outcome: Promise.resolve({}), stop: () => {} };
+}
 
 function* finishOrLearnOfStop(tx: Transaction, { task, outcome, wasStopped }: Ended): Steps<StopRequest | undefined> {
   const { id, claims } = task;
