@@ -1,4 +1,5 @@
 import type { StatusRecord } from '../queue/status-record.ts';
+import { workLine } from '../queue/work-line.ts';
 
 const DAY = 86_400_000;
 const UNITS = [
@@ -54,19 +55,7 @@ export function formatTick(time: number, lengthMs: number): string {
 
 /** In a line. Files in the task's folder go without it. */
 export function describeWork({ work, cwd }: StatusRecord): string {
-  const short = (file: string): string => (file.startsWith(`${cwd}/`) ? file.slice(cwd.length + 1) : file);
-  switch (work.kind) {
-    case 'module':
-      return short(work.module) + (work.export === 'default' ? '' : `#${work.export}`);
-    case 'function':
-      return `a function in ${short(work.script)}`;
-    case 'command':
-      return work.command.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word))).join(' ');
-    case 'shell':
-      return work.shell;
-    case 'http':
-      return `${work.method} ${work.url}`;
-  }
+  return workLine(work, (file) => (file.startsWith(`${cwd}/`) ? file.slice(cwd.length + 1) : file));
 }
 
 /** A browser takes seconds to lay out megabytes of text. */

@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { splitWords } from '../../src/cli/completion/answer.ts';
 import { formatBar, formatDuration, formatRelative } from '../../src/cli/output/format.ts';
 import { renderTable } from '../../src/cli/output/table.ts';
-import { escapeJson, quoteForShell, widthOf } from '../../src/cli/output/text.ts';
+import { escapeJson, widthOf } from '../../src/cli/output/text.ts';
+import { quoteForShell } from '../../src/common/shell.ts';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const text = fc.string({ unit: fc.constantFrom(...'a \'"\\$\n\t\x1b\x9b\u202eé写😀'), maxLength: 60 });

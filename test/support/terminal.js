@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { quoteForShell } from '../../src/cli/output/text.ts';
+import { quoteForShell } from '../../src/common/shell.ts';
 
 /**
  * Starts a program on a real pseudo-terminal, in a sandbox.

@@ -2,21 +2,10 @@
 import { relative } from 'node:path';
 import { maskPasswords } from '../../common/mask.ts';
 import type { StatusRecord, WorkSummary } from '../../queue/status-record.ts';
-import { quoteForShell } from '../output/text.ts';
+import { workLine } from '../../queue/work-line.ts';
 
 export function describeWork(work: WorkSummary): string {
-  switch (work.kind) {
-    case 'module':
-      return shortPath(work.module) + (work.export === 'default' ? '' : `#${work.export}`);
-    case 'function':
-      return `a function in ${shortPath(work.script)}`;
-    case 'command':
-      return work.command.map(quoteForShell).join(' ');
-    case 'shell':
-      return work.shell;
-    case 'http':
-      return `${work.method} ${work.url}`;
-  }
+  return workLine(work, shortPath);
 }
 
 function shortPath(path: string): string {
