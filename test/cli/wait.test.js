@@ -23,6 +23,13 @@ test('it exits 0 if all completed, 1 naming those that did not, and 124 on timeo
   await box.fails(['wait', '--group', 'typo'], 1, /There is no group "typo"/);
 });
 
+test('a closed pipe does not hide a failure', async (t) => {
+  const box = await cliSandbox(t);
+  const waiting = box.startCli(['wait', '--json', await box.finishShell('false')]);
+  waiting.stdout.destroy();
+  assert.equal((await waiting.done).code, 1);
+});
+
 test('tasks that ended earlier count, unless --since leaves them out', async (t) => {
   const box = await cliSandbox(t);
   const old = await box.finishShell('false', { group: 'g' });

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { type RecordsById, WaitTimeoutError } from '../../client/waiting.ts';
-import { countUnfinished } from '../../queue/records.ts';
+import { type Counts, countUnfinished } from '../../queue/records.ts';
 import { CommandFailure, EXIT } from '../errors.ts';
 import { addExamples } from '../help.ts';
 import { duration, pastTime } from '../input/values.ts';
@@ -47,14 +47,20 @@ async function wait(references: string[], flags: Flags, command: Command): Promi
       : await allTasksOf(client, group, since);
 
   const hasEnded = await waitAndShow(client, awaited, deadline);
-  if (wantsJson(command)) {
-    const records = await recordsOf(client, awaited);
-    printJson(references.length === 1 ? Object.values(records)[0] : records);
-  }
+  const records = wantsJson(command) && (await recordsOf(client, awaited));
   const { counts } = await client.read(awaited.progress);
-  if (hasEnded) return judge(awaited, totalOf(counts));
+  try {
+    if (!hasEnded) throw timedOut(timeout, counts);
+    await judge(awaited, totalOf(counts));
+  } finally {
+    // Last, or a closed pipe would end the command before it had its exit code.
+    if (records) printJson(references.length === 1 ? Object.values(records)[0] : records);
+  }
+}
+
+function timedOut(timeout: number, counts: Counts): CommandFailure {
   const left = `${formatCount(countUnfinished(counts))} of ${plural(totalOf(counts), 'task')}`;
-  throw new CommandFailure(
+  return new CommandFailure(
     `Timed out after ${formatDuration(timeout)} with ${left} unfinished. The work goes on.`,
     EXIT.timeout,
   );
