@@ -15,6 +15,7 @@ await build({
     cli: 'src/cli/main.ts',
     worker: 'src/worker/main.ts',
     manager: 'src/manager/main.ts',
+    lease: 'src/worker/lease/thread.ts',
     scribe: 'src/recording/scribe.ts',
   },
   plugins: [

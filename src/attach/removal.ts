@@ -1,9 +1,10 @@
 import { messageOf, StorageError } from '../common/errors.ts';
 import { removeFile } from '../common/files.ts';
+import { localize } from '../hosts/localize.ts';
 import type { Site } from '../queue/open.ts';
 import type { StoredTask } from '../queue/task.ts';
 import { doom, removeDoomed } from '../queue/transitions/remove.ts';
-import { removeSpool } from '../recording/spool.ts';
+import { removeSpool, spoolFileOf } from '../recording/spool.ts';
 import { forEachWithHandler, withHandler } from './rebuild.ts';
 
 /**
@@ -16,7 +17,7 @@ export async function removeTasks(site: Site, ids: string[]): Promise<string[]> 
   let failure: StorageError | undefined;
   await forEachWithHandler(doomed, async (task) => {
     try {
-      await removeData(site, task);
+      await removeData(site, localize(site.queue.host, task));
       removed.push(task.id);
     } catch (cause) {
       const message = `Task ${task.id} was not cleaned, because its handler failed: ${messageOf(cause)}`;
@@ -28,9 +29,12 @@ export async function removeTasks(site: Site, ids: string[]): Promise<string[]> 
   return removed;
 }
 
-async function removeData({ home }: Site, { id, handler, logName }: StoredTask): Promise<void> {
-  if (logName !== undefined) removeFile(home.logFile(logName));
+async function removeData({ home, cluster }: Site, { id, handler, logName }: StoredTask): Promise<void> {
+  if (logName !== undefined && cluster) {
+    await cluster.logOf(id).remove();
+    removeSpool(home.logFile(logName));
+  } else if (logName !== undefined) removeFile(home.logFile(logName));
   if (!handler) return;
   await withHandler(home, handler, id, (opened) => opened.remove());
-  removeSpool(home, id);
+  removeSpool(spoolFileOf(home, id));
 }

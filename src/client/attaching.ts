@@ -1,20 +1,21 @@
 import { withLogChunks } from '../attach/adapt.ts';
-import { DefaultHandler } from '../attach/default-handler.ts';
+import { defaultHandlerFor } from '../attach/default-handler.ts';
 import { openOnDemand } from '../attach/on-demand.ts';
 import { isCustom, rebuildHandler } from '../attach/rebuild.ts';
 import { BINDING } from '../handler/binding.ts';
 import { Handler, type TaskHandler } from '../handler/handler.ts';
+import { localize } from '../hosts/localize.ts';
 import type { Client } from './client.ts';
 import { isSettled, lendSlotTo, readTask } from './waiting.ts';
 
 /** A task's handler, for a process other than the task's own. */
 export async function attachTo(client: Client, id: string): Promise<TaskHandler> {
   // biome-ignore lint/correctness/useYield: the task is all that is needed.
-  const { handler: ref } = await readTask(client, id, function* (_tx, task) {
-    return task;
+  const { handler: ref } = await readTask(client, id, function* (tx, task) {
+    return localize(tx.host, task);
   });
   const site = await client.site();
-  const handler = withLogChunks(ref ? await rebuildHandler(site.home, ref, id) : new DefaultHandler(site, id));
+  const handler = withLogChunks(ref ? await rebuildHandler(site.home, ref, id) : defaultHandlerFor(site, id));
   handler[BINDING].queue = {
     hasEnded: async () => isSettled(await client.read((tx) => tx.existingTask(id))),
     onChange(listener): () => void {

@@ -36,7 +36,7 @@ export class Contexts {
   /** The environment as it is now. It is the same object for as long as nothing changes. */
   environment(): Environment {
     const worker = enclosingWorker();
-    if (worker?.home === this.#home.dir && worker.environmentIsIntact()) this.#inherit(worker.context);
+    if (worker?.home === this.#home.queueDir && worker.environmentIsIntact()) this.#inherit(worker.context);
     else if (this.#inherited || this.#environment?.json() !== snapshot()) this.#renew();
     return this.#environment as Environment;
   }

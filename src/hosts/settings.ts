@@ -38,6 +38,18 @@ export function settingsFrom(options: HostOptions): HostSettings {
   };
 }
 
+/** The variables that give a manager the settings that this host has now. */
+export function variablesOfHost(home: Home): Record<string, string> {
+  const saved = savedSettings(home);
+  const { name, root, groups, leaseMs } = saved?.hasJoined ? saved : settingsFrom({});
+  return {
+    ...(name && { TASKFORK_HOST: name }),
+    ...(root && { TASKFORK_ROOT: root }),
+    ...(groups && { TASKFORK_GROUPS: groups.join(',') }),
+    TASKFORK_LEASE_MS: String(leaseMs),
+  };
+}
+
 export function savedSettings(home: Home): HostSettings | undefined {
   const text = readTextFile(home.path(FILE));
   return text === undefined ? undefined : JSON.parse(text);

@@ -1,6 +1,7 @@
 import { errorRecord } from '../common/error-record.ts';
 import { messageOf } from '../common/errors.ts';
 import { environmentFor } from '../home/environments.ts';
+import { localize } from '../hosts/localize.ts';
 import { keyOf, thisProcess } from '../process/identity.ts';
 import type { Site } from '../queue/open.ts';
 import type { RunningTask, StoredTask } from '../queue/task.ts';
@@ -40,7 +41,7 @@ export class Dispatcher {
 
     for (let launches = 0; launches < LAUNCHES_AT_ONCE; launches++) {
       const next = await this.#site.queue.read((tx) => nextOfAnyKind(tx, needsWorker));
-      const claimed = next && (await this.#launch(next.task));
+      const claimed = next && (await this.#launch(localize(this.#site.queue.host, next.task)));
       if (!claimed) break;
       running.push(claimed);
     }

@@ -10,6 +10,7 @@ import type { Planner } from '../schedule/planner.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { standForElection, watchOver } from './election.ts';
 import { keepHouse, removeAbandonedEnvironments } from './housekeeping.ts';
+import { Peers } from './peers.ts';
 import { Reaper } from './reaper.ts';
 import { Scribes } from './scribes.ts';
 import { hasWork, type Survey, survey } from './survey.ts';
@@ -50,6 +51,7 @@ class Manager {
   readonly #scribes: Scribes;
   readonly #reaper: Reaper;
   readonly #dispatcher: Dispatcher;
+  readonly #peers: Peers | undefined;
   #planner: Planner | undefined;
   #isStopping = false;
   #busyAt = performance.now();
@@ -61,6 +63,7 @@ class Manager {
     this.#idleMs = idleMs;
     this.#scribes = new Scribes(site, this.#report);
     this.#reaper = new Reaper(site, this.#scribes, this.#report);
+    this.#peers = site.cluster && new Peers(site.queue, site.cluster, this.#scribes, this.#report);
     this.#dispatcher = new Dispatcher(site, () => {
       this.#reaper.suspectDeath();
       this.#alarm.ring();
@@ -100,8 +103,10 @@ class Manager {
       this.#keptHouseAt = performance.now();
     }
 
-    if (hasWork(seen)) this.#busyAt = performance.now();
-    const idleOutInMs = hasWork(seen) ? Infinity : this.#busyAt + this.#idleMs - performance.now();
+    // A host that has joined a shared queue has nobody to start its manager again.
+    const isNeeded = (await this.#peers?.look()) || queue.host.isGuest === false || hasWork(seen);
+    if (isNeeded) this.#busyAt = performance.now();
+    const idleOutInMs = isNeeded ? Infinity : this.#busyAt + this.#idleMs - performance.now();
     if (idleOutInMs <= 0) await this.#retire();
     return Math.min(timeUntilDue(seen), seen.rushLeftMs, planInMs, idleOutInMs);
   }

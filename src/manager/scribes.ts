@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { isCustom } from '../attach/rebuild.ts';
 import { environmentFor } from '../home/environments.ts';
+import { localize } from '../hosts/localize.ts';
 import { detach } from '../process/detach.ts';
 import { isAlive } from '../process/identity.ts';
 import type { Site } from '../queue/open.ts';
@@ -56,7 +57,7 @@ export class Scribes {
   async #transcribe(like: StoredTask, transcripts: Transcript[]): Promise<void> {
     for (const { id } of transcripts) this.#inHand.add(id);
     try {
-      if (isCustom(like.handler)) await this.#inChild(like, transcripts);
+      if (isCustom(like.handler)) await this.#inChild(localize(this.#site.queue.host, like), transcripts);
       else for (const transcript of transcripts) await transcribe(this.#site, transcript);
     } finally {
       for (const { id } of transcripts) this.#inHand.delete(id);

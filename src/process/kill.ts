@@ -38,6 +38,14 @@ export class AttemptProcesses {
     }
   }
 
+  /** Sends SIGKILL, and does not wait. It goes on until a look finds none that it has not signalled. */
+  killNow(): void {
+    for (let known = -1; known < this.#members.size; ) {
+      known = this.#members.size;
+      for (const member of this.find()) this.#signal(member, 'SIGKILL');
+    }
+  }
+
   find(): ProcessEntry[] {
     const all = readAllProcesses();
     const group = this.#ownGroup(all);

@@ -6,7 +6,6 @@ export interface Leases {
   renew(name: string): Promise<number>;
   /** Without those that have never been renewed. */
   renewals(names: string[]): Promise<Map<string, number>>;
-  drop(name: string): Promise<void>;
 }
 
 /** What hosts that share a queue need beside it. */

@@ -47,6 +47,8 @@ export interface Summary {
   lenders: Lender[];
   watchers: Watcher[];
   lastChange: number;
+  /** Hosts that have joined a shared queue. */
+  members?: number;
   /** Schedule files that managers plan. */
   startedFiles?: number;
   /** A worker that is going through a line faster than it could with company. See hand-over.ts. */
@@ -94,6 +96,15 @@ export interface EnvironmentUse {
   keepUntil: number;
 }
 
+/** A host that has joined a shared queue. */
+export interface Member {
+  id: string;
+  name: string;
+  groups?: readonly string[];
+  defaultSlots: number;
+  joinedAt: number;
+}
+
 /** Everything that a queue stores beside tasks, by kind. Each kind is an ordered map from text to JSON. */
 export interface Records {
   summary: Summary;
@@ -108,8 +119,12 @@ export interface Records {
   environment: EnvironmentUse;
   /** Keyed `host/time/environment`: when to look whether it can be dropped. */
   environmentExpiry: string;
-  /** Keyed `host/task`: a handler that has yet to learn of a status, and who is telling it. */
-  uncopied: { id: string; copier?: ProcessId };
+  /** Keyed by the task: a handler that has yet to learn of a status, and which host and process is telling it. */
+  uncopied: { id: string; host: string; since: number; copier?: ProcessId };
+  /** Keyed by its id. */
+  member: Member;
+  /** Keyed by a host: the latest time at which a task from its `run()` is due. */
+  lastDirectRun: number;
   /** Keyed by its number. */
   change: StoredTask;
   /** Keyed by its name. */

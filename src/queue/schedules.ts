@@ -23,6 +23,8 @@ export interface FileSettings {
 export interface ScheduleFile extends FileSettings {
   /** The host that has the file. */
   host: string;
+  /** Where that host keeps the project. */
+  root?: string;
   /** Present while managers plan it. It holds the environment. */
   startedBy?: Owner;
   /** Why the file as it is now could not be loaded. */

@@ -33,6 +33,8 @@ export interface TaskSpec {
   /** JSON. In a stored task, read it with `loadPayload`. */
   params?: string;
   context: Context;
+  /** On a shared queue, where its submitter keeps the project. See localize.ts. */
+  root?: string;
   priority: number;
   handler?: HandlerRef;
   group?: string;
@@ -75,6 +77,8 @@ export interface Claim {
   holder: ProcessId;
   host: string;
   slot?: Slot;
+  /** On a shared queue, how long it lasts after its start or its holder's last renewal. */
+  leaseMs?: number;
   /** The process of a command. */
   command?: ProcessId;
   stop?: StopRequest;

@@ -1,7 +1,8 @@
 import { withLogChunks } from '../attach/adapt.ts';
-import { DefaultHandler } from '../attach/default-handler.ts';
+import { defaultHandlerFor } from '../attach/default-handler.ts';
 import { lifecycleOf } from '../attach/lifecycle.ts';
 import { isCustom, rebuildHandler } from '../attach/rebuild.ts';
+import { sizeOfFile } from '../common/files.ts';
 import type { Handler, TaskHandler } from '../handler/handler.ts';
 import { byteLogOf } from '../handler/read-log.ts';
 import type { Steps } from '../queue/contract.ts';
@@ -33,28 +34,27 @@ export class Recorder {
   #lastTurn: Promise<unknown> | undefined;
   #isDown = false;
 
-  private constructor(site: Site, task: StoredTask, handler: Handler, logFile: string | undefined, pumps: boolean) {
+  private constructor(site: Site, task: StoredTask, handler: Handler, outputFile: string, pumpsTo?: Handler) {
     this.#site = site;
     this.#task = task;
     this.handler = withLogChunks(handler);
-    this.outputFile = logFile ?? spoolFileOf(site.home, task.id);
-    if (logFile === undefined && pumps) this.#pump = new LogPump(site.home, this.outputFile, handler);
+    this.outputFile = outputFile;
+    this.#pump = pumpsTo && new LogPump(site.home, outputFile, pumpsTo);
   }
 
   /** Only one process at a time may pump a task's log: its worker, or after that one's death whoever ends the attempt. */
   static async open(site: Site, task: StoredTask, { pumps = true } = {}): Promise<Recorder> {
     if (!task.handler) {
-      return new Recorder(
-        site,
-        task,
-        new DefaultHandler(site, task.id),
-        site.home.logFile(task.logName ?? task.id),
-        pumps,
-      );
+      // On a shared queue this file is only the spool.
+      const file = site.home.logFile(task.logName ?? task.id);
+      const pumpsTo = site.cluster && pumps ? defaultHandlerFor(site, task.id, { isLogKept: true }) : undefined;
+      return new Recorder(site, task, defaultHandlerFor(site, task.id), file, pumpsTo);
     }
     const handler = await rebuildHandler(site.home, task.handler, task.id);
     await handler.open();
-    return new Recorder(site, task, handler, await byteLogOf(handler, 'writeLog')?.logFile?.(), pumps);
+    const logFile = await byteLogOf(handler, 'writeLog')?.logFile?.();
+    if (logFile !== undefined) return new Recorder(site, task, handler, logFile);
+    return new Recorder(site, task, handler, spoolFileOf(site.home, task.id), pumps ? handler : undefined);
   }
 
   /** Tells the handler that the attempt has begun, and starts passing output on. */
@@ -105,14 +105,14 @@ export class Recorder {
   }
 
   /** Stores the rest of the log. If the handler stays down, the answer is a warning. */
-  async finishLog(): Promise<string | undefined> {
+  async finishLog({ keepsEmptyFile = false } = {}): Promise<string | undefined> {
     const pump = this.#pump;
     this.#pump = undefined;
     this.stopPumping();
     if (!pump) return undefined;
     const warning = await pump.finish(async (call) => this.inTurn(call));
     if (warning) this.#isDown = true;
-    else removeSpool(this.#site.home, this.#task.id);
+    else if (!keepsEmptyFile || sizeOfFile(this.outputFile) > 0) removeSpool(this.outputFile);
     return warning;
   }
 

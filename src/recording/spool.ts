@@ -15,22 +15,22 @@ const NOTE_LENGTH = 100;
 export const spoolFileOf = (home: Home, id: string): string => home.path('spools', `${id}.log`);
 const noteFileOf = (spoolFile: string): string => `${spoolFile}.offset`;
 
-export function removeSpool(home: Home, id: string): void {
+export function removeSpool(file: string): void {
   // The note goes first: left alone, it would make the next spool's start look delivered.
-  removeFile(noteFileOf(spoolFileOf(home, id)));
-  removeFile(spoolFileOf(home, id));
+  removeFile(noteFileOf(file));
+  removeFile(file);
 }
 
 /** A local file of a task's output, with a note of how much is delivered, so another process can go on after a kill. */
 export class Spool {
   readonly file: string;
   #noteDescriptor: number | undefined;
+  #isClosed = false;
   #note: { offset: number; inFlight?: InFlight };
 
   constructor(file: string) {
     this.file = file;
     this.#note = JSON.parse(readTextFile(noteFileOf(file)) || '{ "offset": 0 }');
-    this.#noteDescriptor = openPrivateFile(noteFileOf(file), constants.O_WRONLY | constants.O_CREAT);
   }
 
   get offset(): number {
@@ -42,7 +42,7 @@ export class Spool {
   }
 
   get isClosed(): boolean {
-    return this.#noteDescriptor === undefined;
+    return this.#isClosed;
   }
 
   undeliveredSize(): number {
@@ -65,10 +65,12 @@ export class Spool {
   close(): void {
     if (this.#noteDescriptor !== undefined) closeSync(this.#noteDescriptor);
     this.#noteDescriptor = undefined;
+    this.#isClosed = true;
   }
 
   #write(note: { offset: number; inFlight?: InFlight }): void {
-    if (this.#noteDescriptor === undefined) return;
+    if (this.#isClosed) return;
+    this.#noteDescriptor ??= openPrivateFile(noteFileOf(this.file), constants.O_WRONLY | constants.O_CREAT);
     this.#note = note;
     writeSync(this.#noteDescriptor, JSON.stringify(note).padEnd(NOTE_LENGTH), 0);
   }

@@ -1,6 +1,7 @@
 import { messageOf } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
 import { logFailedAttempt } from '../delivery/failure-log.ts';
+import { localize } from '../hosts/localize.ts';
 import { thisProcess } from '../process/identity.ts';
 import type { Site } from '../queue/open.ts';
 import { isAttempt } from '../queue/task.ts';
@@ -23,7 +24,7 @@ export async function transcribe(site: Site, transcript: Transcript): Promise<vo
   if (!task) return;
   let recorder: Recorder;
   try {
-    recorder = await Recorder.open(site, task, { pumps: dead?.claims === task.claims });
+    recorder = await Recorder.open(site, localize(site.queue.host, task), { pumps: dead?.claims === task.claims });
   } catch (error) {
     return giveUpOn(site, transcript, messageOf(error));
   }

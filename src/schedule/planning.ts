@@ -64,7 +64,7 @@ export function* addRun(
   owner: Owner,
   dueAt: number,
 ): Steps<StoredTask> {
-  const spec = { ...structuredClone(schedule.spec), tag: tagOf(schedule), unique: tagOf(schedule) };
+  const spec = { ...structuredClone(schedule.spec), root: file.root, tag: tagOf(schedule), unique: tagOf(schedule) };
   Object.assign(spec.context, owner);
   if (spec.onFailure) Object.assign(spec.onFailure.context, owner);
   const task = yield* submitFollowUp(tx, spec);

@@ -34,7 +34,7 @@ export interface StoreOptions {
 export function* storeFile(tx: Transaction, loaded: LoadedFile, options: StoreOptions): Steps<string[]> {
   const { settings, definitions } = loaded;
   const known = yield* tx.get('scheduleFile', settings.name);
-  const file: ScheduleFile = { ...settings, host: tx.host.id, startedBy: known?.startedBy };
+  const file: ScheduleFile = { ...settings, host: tx.host.id, root: tx.host.sourceRoot, startedBy: known?.startedBy };
   const formerOwner = yield* stopFormerNames(tx, settings);
   const startedBy = file.startedBy ?? formerOwner;
   yield* setOwner(tx, file, startedBy || options.start ? (options.owner ?? startedBy) : undefined);

@@ -14,12 +14,15 @@ async function main(): Promise<void> {
   const orders: Orders = JSON.parse(process.argv.pop() as string);
   const site = await openSite(new Home());
 
+  const { home, cluster } = site;
+  const lease = cluster && (await (await import('./lease/keeper.ts')).LeaseKeeper.start(home, cluster));
+
   // The parent closes our stdin once it has stored the claim, and the kernel does if it dies first.
   readFileSync(0);
   closeSync(0);
   openSync('/dev/null', 'r');
 
-  const shift = new Shift(site, orders.workerKey);
+  const shift = new Shift(site, orders.workerKey, lease);
   const first = await shift.read(function* (tx) {
     const task = yield* tx.task(orders.id);
     const isOurs = task?.claim && keyOf(task.claim.holder) === keyOf(thisProcess());

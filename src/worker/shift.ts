@@ -10,6 +10,7 @@ import type { Operation } from '../queue/transaction.ts';
 import { fitsWorker } from '../queue/transitions/claim.ts';
 import { nextStartable, rushLeft } from '../queue/transitions/next.ts';
 import { retry } from '../recording/persist.ts';
+import type { LeaseKeeper } from './lease/keeper.ts';
 
 const POLL_MS = 250;
 /** An idle worker that has seen others do all the work for this long makes room for them. */
@@ -20,12 +21,15 @@ export class Shift {
   readonly site: Site;
   /** Absent for a worker that runs one task only. */
   readonly workerKey: string | undefined;
+  /** Present on a shared queue. */
+  readonly lease: LeaseKeeper | undefined;
   readonly alarm = new Alarm();
   readonly #idleMs = idleTime();
 
-  constructor(site: Site, workerKey: string | undefined) {
+  constructor(site: Site, workerKey: string | undefined, lease?: LeaseKeeper) {
     this.site = site;
     this.workerKey = workerKey;
+    this.lease = lease;
   }
 
   /** A result must outlast a full disk or a restarting server, so this tries for as long as the home is there. */

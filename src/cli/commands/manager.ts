@@ -4,10 +4,13 @@ import { appendToFile, replaceFile } from '../../common/files.ts';
 import { maskPasswords } from '../../common/mask.ts';
 import { type Home, idleTime } from '../../home/home.ts';
 import { runningManager, startingManager } from '../../home/presence.ts';
+import { joinQueue, leaveQueue, listHosts } from '../../hosts/membership.ts';
+import { type HostOptions, variablesOfHost } from '../../hosts/settings.ts';
 import { commander } from '../commander.ts';
 import { CommandFailure } from '../errors.ts';
 import { addExamples } from '../help.ts';
 import { manageInForeground, startManager, stopManager } from '../manager/control.ts';
+import { renderHosts } from '../manager/hosts.ts';
 import { UNIT_FORMATS } from '../manager/units.ts';
 import { formatDuration } from '../output/format.ts';
 import { note, print, printJson } from '../output/print.ts';
@@ -26,9 +29,15 @@ export function define(command: Command): void {
     .command('start')
     .description('Start it now')
     .option('--foreground', 'run here, and never idle out')
+    .option('--host <name>', 'on a MongoDB queue: this host’s name (TASKFORK_HOST)')
+    .option('--root <folder>', 'on a MongoDB queue: where the project’s code is here (TASKFORK_ROOT)')
+    .option('--groups <a,b>', 'on a MongoDB queue: the only groups to serve (TASKFORK_GROUPS)')
     .action(start);
   command.command('stop').description('Stop it; running tasks go on').action(stop);
-  command.command('status').description('Show whether it runs; this starts nothing').action(status);
+  command
+    .command('status')
+    .description('Show whether it runs, and a MongoDB queue’s hosts; this starts nothing')
+    .action(status);
   command
     .command('unit')
     .description('Print a service that brings it back after a reboot')
@@ -40,9 +49,10 @@ export function define(command: Command): void {
   });
 }
 
-async function start({ foreground }: { foreground?: boolean }, command: Command): Promise<void> {
+async function start(flags: HostOptions & { foreground?: boolean }, command: Command): Promise<void> {
   const home = homeOf(command);
-  if (foreground)
+  await joinQueue(home, flags);
+  if (flags.foreground)
     return manageInForeground(home, () =>
       note(`The manager is running, with pid ${process.pid}. Ctrl-C stops it, and not the tasks.`),
     );
@@ -61,6 +71,7 @@ async function start({ foreground }: { foreground?: boolean }, command: Command)
 
 async function stop(_flags: object, command: Command): Promise<void> {
   const pids = await stopManager(homeOf(command));
+  await leaveQueue(homeOf(command));
   if (wantsJson(command)) return printJson({ stopped: pids.length > 0 });
   note(
     pids.length > 0
@@ -80,11 +91,14 @@ function stateOf(home: Home): { running: boolean; pid: number | null; home: stri
   };
 }
 
-function status(_flags: object, command: Command): void {
-  const state = stateOf(homeOf(command));
+async function status(_flags: object, command: Command): Promise<void> {
+  const home = homeOf(command);
+  const state = stateOf(home);
   const Manager = state.running ? { text: `running, with pid ${state.pid}`, color: 'green' as const } : 'not running';
-  if (wantsJson(command)) printJson(state);
-  else print(renderFields({ Manager, Home: state.home, Queue: state.queue, Log: state.log }).join('\n'));
+  if (wantsJson(command)) return printJson({ ...state, hosts: await listHosts(home) });
+  print(renderFields({ Manager, Home: state.home, Queue: state.queue, Log: state.log }).join('\n'));
+  const hosts = await listHosts(home);
+  if (hosts) print(['', ...renderHosts(hosts)].join('\n'));
 }
 
 function unit({ format }: { format: keyof typeof UNIT_FORMATS }, command: Command): void {
@@ -102,7 +116,12 @@ function unit({ format }: { format: keyof typeof UNIT_FORMATS }, command: Comman
     'start',
     '--foreground',
   ];
-  const text = render({ argv, variables: { TASKFORK_HOME: home.dir, PATH: process.env.PATH ?? '' }, log: home.ownLog });
+  const variables = {
+    TASKFORK_HOME: home.dir,
+    PATH: process.env.PATH ?? '',
+    ...(home.queueUrl && variablesOfHost(home)),
+  };
+  const text = render({ argv, variables, log: home.ownLog });
   if (wantsJson(command)) printJson({ format, unit: `${text}\n` });
   else print(text);
   note(`\n${howToInstall}`);

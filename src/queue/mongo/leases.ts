@@ -28,8 +28,4 @@ export class MongoLeases implements Leases {
     const found = await this.#use((leases) => leases.find({ _id: { $in: names } }).toArray());
     return new Map(found.map(({ _id, renewedAt }) => [_id, renewedAt.getTime()]));
   }
-
-  async drop(name: string): Promise<void> {
-    await this.#use((leases) => leases.deleteOne({ _id: name }));
-  }
 }

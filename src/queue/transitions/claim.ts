@@ -1,3 +1,4 @@
+import { localize } from '../../hosts/localize.ts';
 import type { ProcessId } from '../../process/identity.ts';
 import { isScript } from '../../work/reference.ts';
 import type { Steps } from '../contract.ts';
@@ -36,7 +37,7 @@ export function fitsWorker(task: StoredTask, workerKey: string): boolean {
 }
 
 export function* assignmentOf(tx: Transaction, task: RunningTask): Steps<Assignment> {
-  return { task, params: yield* loadPayload(tx, task, 'params') };
+  return { task: localize(tx.host, task), params: yield* loadPayload(tx, task, 'params') };
 }
 
 /** Starts an attempt. From here on it counts, whatever becomes of its holder. */
@@ -50,7 +51,7 @@ export function* claim(tx: Transaction, { task: waiting, slot }: Startable, clai
   }
   task.claims++;
   task.attempts++;
-  task.claim = { holder, host: tx.host.id, slot };
+  task.claim = { holder, host: tx.host.id, slot, leaseMs: tx.host.leaseMs };
   task.latest = { pid: holder.pid, host: tx.host.name, startedAt: tx.now };
   if (task.repeat && task.attempts === 1) task.occurrenceStartedAt = tx.now;
   if (!task.handler && task.logName === undefined) {

@@ -109,5 +109,5 @@ function* queueOnFailure(tx: Transaction, task: StoredTask, spec: TaskSpec): Ste
   if (spec.unique !== undefined && (yield* tx.get('unique', spec.unique))) return;
   const record = yield* statusRecordOf(tx, { ...task, status: 'failed', completedAt: tx.now }, { withParams: true });
   // The failed task still holds the environment that the two share.
-  yield* submitFollowUp(tx, { ...spec, params: spec.params ?? JSON.stringify(record) });
+  yield* submitFollowUp(tx, { ...spec, root: task.root, params: spec.params ?? JSON.stringify(record) });
 }

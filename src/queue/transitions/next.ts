@@ -3,6 +3,7 @@ import type { Steps } from '../contract.ts';
 import type { Group, Lender } from '../records.ts';
 import type { Slot, StoredTask } from '../task.ts';
 import { isOpen, type Transaction } from '../transaction.ts';
+import { onlySubmits } from './hosts.ts';
 import { directLine, frontOf, groupLine, isAhead, SHARED_LINE } from './lines.ts';
 import { loadLock } from './locks.ts';
 import { hasFreeSlot, lenderOf } from './slots.ts';
@@ -21,7 +22,7 @@ const OPEN_GROUPS_AT_ONCE = 16;
  * not accept it cannot take the tasks behind it.
  */
 export function* nextStartable(tx: Transaction, wants: Accepts): Steps<Startable | undefined> {
-  if (tx.summary.paused) return undefined;
+  if (tx.summary.paused || onlySubmits(tx)) return undefined;
   const accepts: Accepts =
     rushLeft(tx) === Infinity ? wants : (task) => task.line !== tx.summary.rush?.line && wants(task);
 

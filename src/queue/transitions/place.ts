@@ -10,9 +10,16 @@ import { leaveLock, queueForLock } from './locks.ts';
 /** Puts a waiting task where it belongs now. */
 export function* place(tx: Transaction, task: StoredTask): Steps {
   if (task.blockers) yield* moveTo(tx, task, undefined);
-  else if (task.runAt > tx.now) yield* moveTo(tx, task, DELAYED_LINE, task.runAt);
+  else if (task.runAt > tx.now) yield* delay(tx, task);
   else if (task.lock !== undefined) yield* queueForLock(tx, task, task.lock);
   else yield* makeReady(tx, task);
+}
+
+function* delay(tx: Transaction, task: StoredTask): Steps {
+  yield* moveTo(tx, task, DELAYED_LINE, task.runAt);
+  if (!task.direct) return;
+  const { host } = task.context;
+  tx.put('lastDirectRun', host, Math.max(task.runAt, (yield* tx.get('lastDirectRun', host)) ?? 0));
 }
 
 /** Takes a waiting task out of its line, and lets the next contender for its lock move up. */
@@ -51,16 +58,13 @@ export function markUncopied(tx: Transaction, task: StoredTask, copier?: Process
   if (!task.handler) return;
   if (!task.uncopied) tx.summary.uncopied++;
   task.uncopied = true;
-  tx.put('uncopied', uncopiedKey(task), { id: task.id, copier });
+  tx.put('uncopied', task.id, { id: task.id, host: tx.host.id, since: tx.now, copier });
 }
 
 export function clearUncopied(tx: Transaction, task: StoredTask): void {
   if (!task.uncopied) return;
   tx.summary.uncopied--;
   task.uncopied = undefined;
-  tx.put('uncopied', uncopiedKey(task), undefined);
+  tx.put('uncopied', task.id, undefined);
   tx.save(task);
 }
-
-// The submitter's host, because a handler's files are there.
-const uncopiedKey = (task: StoredTask): string => `${task.context.host}/${task.id}`;

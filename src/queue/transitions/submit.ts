@@ -74,6 +74,7 @@ function* add(tx: Transaction, spec: TaskSpec, id: string): Steps<StoredTask> {
     ...spec,
     runAt: Math.max(spec.runAt ?? 0, tx.now + (spec.delay ?? 0)),
   };
+  if (tx.host.sourceRoot !== undefined && spec.context.host === tx.host.id) task.root ??= tx.host.sourceRoot;
   storePayload(tx, task, 'params', spec.params);
   tx.add(task);
   tx.announce(task);

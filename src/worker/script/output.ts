@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { sleep } from '../../common/alarm.ts';
 import { OWNER_ONLY_FILE, openPrivateFile, removeFile } from '../../common/files.ts';
 import { newId } from '../../common/ids.ts';
@@ -24,7 +24,8 @@ export class Output {
   }
 
   async redirect(file: string): Promise<void> {
-    if (file === this.#file) {
+    // A spool is removed once it is delivered, and a retry makes it anew.
+    if (file === this.#file && (this.#spare !== undefined || existsSync(file))) {
       this.#spare = undefined;
       return;
     }

@@ -16,6 +16,7 @@ import type { Shift } from '../shift.ts';
 import { failUnopened } from '../unopened.ts';
 import { ScriptAttempt } from './attempt.ts';
 import { Leftovers, SUBPROCESS } from './leftovers.ts';
+import { LoadedFiles } from './loaded-files.ts';
 import { Output } from './output.ts';
 import { Traces } from './traces.ts';
 
@@ -34,6 +35,7 @@ export class ScriptWorker {
   readonly #output: Output;
   readonly #leftovers = new Leftovers();
   readonly #environment = process.env;
+  readonly #files: LoadedFiles | undefined;
   #traces: Traces | undefined;
   #context: Context | undefined;
   #attempt: ScriptAttempt | undefined;
@@ -43,6 +45,7 @@ export class ScriptWorker {
   constructor(shift: Shift) {
     this.#shift = shift;
     this.#output = new Output(shift.site.home);
+    this.#files = shift.site.cluster && new LoadedFiles();
   }
 
   async work(first: Assignment | undefined): Promise<void> {
@@ -56,13 +59,17 @@ export class ScriptWorker {
     this.#output.dropSpare();
   }
 
-  #claim(): Promise<Assignment | undefined> {
+  async #claim(): Promise<Next> {
+    if (this.#files?.anyChanged()) return RETIRE;
     const claimant = { holder: thisProcess(), spareLog: this.#output.spareLog() };
     return this.#shift.write((tx) => claimNext(tx, claimant, this.#shift.workerKey as string));
   }
 
   async #run(assignment: Assignment): Promise<Next> {
     const { task } = assignment;
+    const { lease } = this.#shift;
+    if (lease) await lease.begin(task);
+    this.#files?.note(task);
     let recorder: Recorder;
     try {
       recorder = await this.#prepare(task);
@@ -77,9 +84,13 @@ export class ScriptWorker {
     const outcome = await attempt.run(this.#leftovers);
     if (attempt.leftPending.includes(SUBPROCESS)) await processesOf(task).end();
     const isClean = !attempt.isBroken && attempt.leftPending.length === 0 && this.#isAsFound(task, cwd);
-    outcome.warning = await recorder.finishLog();
+    if (attempt.leftPending.length === 0 && !attempt.isBroken) lease?.ended(task);
+    // A subprocess that nobody waited for could still write to the file.
+    const keepsEmptyFile = isClean && task.logIsOnLoan && !this.#traces?.startedProcesses;
+    outcome.warning = await recorder.finishLog({ keepsEmptyFile });
 
-    const next = await this.#finish(attempt, outcome, isClean);
+    const next = await this.#finish(attempt, outcome, isClean, keepsEmptyFile && this.#output.isEmpty());
+    lease?.reported(task);
     await recorder.publish();
     return next;
   }
@@ -106,23 +117,21 @@ export class ScriptWorker {
     enterDirectory(context.cwd);
     if (!traces) return;
     setEnclosingWorker({
-      home: this.#shift.site.home.dir,
+      home: this.#shift.site.home.queueDir,
       context,
       environmentIsIntact: () => traces.environmentIsIntact,
     });
   }
 
   /** Ends the attempt and, in the same transaction if nothing stands between, claims the next. */
-  async #finish(attempt: ScriptAttempt, outcome: Outcome, isClean: boolean): Promise<Next> {
+  async #finish(attempt: ScriptAttempt, outcome: Outcome, isClean: boolean, logIsEmpty?: boolean): Promise<Next> {
     const { task } = attempt;
-    // A subprocess that nobody waited for could still write to the file.
-    const logIsEmpty = isClean && task.logIsOnLoan && !this.#traces?.startedProcesses && this.#output.isEmpty();
     const report: Report = { id: task.id, claims: task.claims, outcome, logIsEmpty };
     this.#trivialRun =
       attempt.workMs < TRIVIAL_WORK_MS ? Math.min(this.#trivialRun + 1, 2 * RUSH_AFTER) : this.#trivialRun >> 1;
     const isRushing = this.#trivialRun >= RUSH_AFTER;
     // A handler of the task's own has to be told the outcome first.
-    const workerKey = isClean && !task.handler ? this.#shift.workerKey : undefined;
+    const workerKey = isClean && !task.handler && !this.#files?.anyChanged() ? this.#shift.workerKey : undefined;
 
     const { isFinished, spareLog, next } = await this.#shift.write(
       (tx) => handOver(tx, { report, holder: thisProcess(), workerKey, isRushing }),

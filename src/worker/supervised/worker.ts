@@ -79,6 +79,7 @@ class Supervisor {
   #begin(assignment: Assignment): void {
     this.#open++;
     this.#supervise(assignment).finally(() => {
+      this.#shift.lease?.reported(assignment.task);
       if (--this.#open === 0) this.#shift.alarm.ring();
     });
   }
@@ -86,11 +87,13 @@ class Supervisor {
   async #supervise(assignment: Assignment): Promise<void> {
     const { task } = assignment;
     const claimedAt = this.#claimedAt;
+    const { lease, site } = this.#shift;
+    if (lease) await lease.begin(task);
     let recorder: Recorder;
     let attempt: Supervised;
     let wasStopped = false;
     try {
-      recorder = await Recorder.open(this.#shift.site, task);
+      recorder = await Recorder.open(site, task);
       await recorder.start();
       // After a slow start, the attempt may have been reported as over, and must not begin now.
       if (performance.now() - claimedAt > CLAIM_IS_FRESH_MS) {
@@ -103,12 +106,15 @@ class Supervisor {
 
     this.#running.set(task, (request) => {
       wasStopped = true;
-      attempt.stop(request);
+      // A runner goes by this host's clock.
+      const clockOffset = site.cluster ? Date.now() - site.cluster.now() : 0;
+      attempt.stop({ ...request, killAt: request.killAt + clockOffset });
     });
     const timer = this.#enforceTimeout(task);
     const outcome = await attempt.outcome.catch(failure);
     clearTimeout(timer);
     this.#running.delete(task);
+    lease?.ended(task);
     outcome.warning = await recorder.finishLog();
 
     const lateStop = await this.#report(task, outcome, wasStopped);
