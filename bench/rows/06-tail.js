@@ -3,7 +3,7 @@ import { sideBySide } from '../lib/compare.js';
 import { under } from '../lib/targets.js';
 
 export const title = 'From `writeLog` to `tail` in another process';
-export const sizes = { full: { lines: 300, rounds: 3 }, quick: { lines: 10, rounds: 1 } };
+export const sizes = { full: { lines: 200, rounds: 3 }, quick: { lines: 10, rounds: 1 } };
 export const method = ({ lines, rounds }) =>
   `A task logs the time ${lines} times, 2 to 18 ms apart, with the default handler. Medians of ${rounds} runs.`;
 

@@ -8,7 +8,7 @@ import { MissingTool, PEER_VERSIONS } from '../lib/tools.js';
 
 export const title = 'The command line';
 export const sizes = {
-  full: { count: 1000, pueueCount: 1000, rounds: 15 },
+  full: { count: 1000, pueueCount: 200, rounds: 15 },
   quick: { count: 10, pueueCount: 3, rounds: 1 },
 };
 export const method = ({ count, pueueCount, rounds }) =>

@@ -2,7 +2,7 @@ import { callIn, inBox } from '../lib/box.js';
 import { sideBySide } from '../lib/compare.js';
 import { withMongo } from '../lib/daemons.js';
 import { timesAsFast } from '../lib/targets.js';
-import { PEER_VERSIONS } from '../lib/tools.js';
+import { PEER_VERSIONS, requireTool } from '../lib/tools.js';
 
 export const title = 'Empty tasks on MongoDB';
 export const sizes = { full: { count: 5000, rounds: 3 }, quick: { count: 30, rounds: 1 } };
@@ -13,6 +13,7 @@ export const method = ({ count, rounds }) =>
   and workers on the clock. Medians of ${rounds}.`;
 
 export async function measure({ count, rounds }) {
+  requireTool('mongod');
   const load = { count, slots: 5 };
   const rates = await sideBySide(rounds, {
     ours: () => withMongo((queue) => inBox((box) => callIn(box, 'sides/taskfork.js#drain', load), { queue })),

@@ -19,7 +19,7 @@ export class Planner {
   constructor(random, { handlers, total }) {
     this.#random = random;
     this.#handlers = handlers;
-    this.#longestStreak = Math.max(2 * QUIET_START, Math.min(600, Math.round(total * STREAK_SHARE)));
+    this.#longestStreak = Math.max(2 * QUIET_START, Math.min(1200, Math.round(total * STREAK_SHARE)));
   }
 
   nextUnit() {
