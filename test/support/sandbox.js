@@ -19,11 +19,13 @@ import { until } from './until.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'bin/taskfork.js');
+/** Whether each sandbox gets a MongoDB database as its queue. See scripts/test.js. */
+export const isOnMongo = process.env.TASKFORK_TEST_QUEUE === 'mongo';
 
 // Every Node process of a test would read these certificates, and none needs them.
 delete process.env.NODE_EXTRA_CA_CERTS;
 // The developer's own queue is none of the tests' business.
-delete process.env.TASKFORK_QUEUE;
+for (const name of ['QUEUE', 'HOST', 'ROOT', 'GROUPS', 'LEASE_MS']) delete process.env[`TASKFORK_${name}`];
 
 /**
  * A project folder with taskfork installed, and a home of its own.
@@ -31,8 +33,12 @@ delete process.env.TASKFORK_QUEUE;
  */
 export async function sandbox(t, { env = {}, queue } = {}) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'taskfork-test-')));
-  const box = new Sandbox(dir, env, queue);
-  t.after(() => box.destroy());
+  const server =
+    isOnMongo && queue === undefined
+      ? await (await import('./mongod.js')).startMongod({ replicaSet: true })
+      : undefined;
+  const box = new Sandbox(dir, env, queue ?? server?.url);
+  t.after(() => box.destroy().finally(() => server?.close()));
   return box;
 }
 
