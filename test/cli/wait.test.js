@@ -47,9 +47,12 @@ test('tasks that ended earlier count, unless --since leaves them out', async (t)
 
 test('a terminal shows the progress of a group, also of tasks that join it', async (t) => {
   const box = await cliSandbox(t);
+  await box.manager.pause('g');
   const first = await box.queueShell(untilFile('one'), { group: 'g', name: 'first' });
   const terminal = box.onTerminal(['wait', '--group', 'g']);
   const shows = (pattern) => until(() => pattern.test(stripVTControlCharacters(terminal.screen)));
+  await shows(/1 pending \(paused/);
+  await box.manager.resume('g');
   await shows(new RegExp(`░ +0% +0/1.*${first} +first`, 's'));
   await box.queueShell(untilFile('two'), { group: 'g' });
   box.write('one');

@@ -23,9 +23,7 @@ export function showLog(handler: Handler, options: ShowOptions): Promise<void> {
 export async function showLogToEnd(client: Client, handler: Handler, options: ShowOptions): Promise<void> {
   const id = handler.getTaskId();
   process.once('SIGINT', () => {
-    note(
-      `\nTask ${id} goes on. Follow it again with "taskfork logs -f ${id}", or stop it with "taskfork cancel ${id}".`,
-    );
+    note(`\nTask ${id} goes on.\n  follow it:  taskfork logs -f ${id}\n  stop it:    taskfork cancel ${id}`);
     // Ending by the signal tells a calling script that it was interrupted too.
     process.kill(process.pid, 'SIGINT');
   });

@@ -15,6 +15,7 @@ export interface Progress {
   counts: Counts;
   /** Some of the tasks that are running. */
   running: StoredTask[];
+  isPaused: boolean;
 }
 
 export interface Awaited {
@@ -43,7 +44,11 @@ export function namedTasks(client: Client, ids: readonly string[], since: number
       const tasks = yield* current(tx);
       const counts = zeroCounts();
       for (const { status } of tasks) counts[status]++;
-      return { counts, running: tasks.filter(({ status }) => status === 'processing') };
+      return {
+        counts,
+        running: tasks.filter(({ status }) => status === 'processing'),
+        isPaused: Boolean(tx.summary.paused),
+      };
     },
     async *tasks(statuses = STATUSES) {
       yield (await client.read(current)).filter(({ status }) => statuses.includes(status));
@@ -82,7 +87,8 @@ export async function allTasksOf(client: Client, group: string | undefined, sinc
       const own = ownId ? yield* tx.task(ownId) : undefined;
       if (own && own.group === (group ?? own.group)) counts[own.status]--;
       const running = yield* listTasks(tx, { group, statuses: ['processing'], limit: MAX_RUNNING });
-      return { counts, running: running.filter(isAwaited) };
+      const isPaused = Boolean(tx.summary.paused || (group !== undefined && (yield* tx.get('group', group))?.paused));
+      return { counts, running: running.filter(isAwaited), isPaused };
     },
     async *tasks(statuses) {
       for await (const page of pagesOf(client, { group, statuses })) yield page.filter(isAwaited);

@@ -15,7 +15,11 @@ export function totalOf(counts: Counts): number {
 }
 
 /** A bar for all the tasks, and a row for each that is running. */
-export function renderProgress({ counts, running }: Progress, elapsed: number, terminal: NodeJS.WriteStream): string[] {
+export function renderProgress(
+  { counts, running, isPaused }: Progress,
+  elapsed: number,
+  terminal: NodeJS.WriteStream,
+): string[] {
   const total = totalOf(counts);
   const ended = total - countUnfinished(counts);
   const done = running.reduce((sum, { percent = 0 }) => sum + percent / 100, ended);
@@ -29,7 +33,7 @@ export function renderProgress({ counts, running }: Progress, elapsed: number, t
   const columns = [{}, { minWidth: 10 }, { isOptional: true }, { alignRight: true }, { isOptional: true }];
   return [
     `${bar}  ${formatCount(ended)}/${formatCount(total)}  ${formatDuration(elapsed)}`,
-    tally.join(', '),
+    tally.join(', ') + (isPaused && ended < total ? ' (paused: see "taskfork resume")' : ''),
     ...renderTable(columns, running.slice(0, MAX_ROWS).map(rowOf), terminal),
   ];
 }
