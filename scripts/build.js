@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildCommander } from './build-commander.js';
 import { buildDashboard } from './build-dashboard.js';
 import { fewChunks } from './few-chunks.js';
 
@@ -35,6 +36,7 @@ await build({
 });
 
 await import('./write-schema.js');
+await buildCommander();
 await buildDashboard();
 
 if (process.argv.includes('--types')) execFileSync('node_modules/.bin/tsc', { stdio: 'inherit' });

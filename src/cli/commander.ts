@@ -1,4 +1,4 @@
 import { requireLazily } from '../common/require.ts';
 
-/** Required and not imported, which spares Node a scan of its source for exports. */
-export const commander = requireLazily('commander') as typeof import('commander');
+/** The build's one-file copy, which loads faster than the package. */
+export const commander = requireLazily('#dist/commander.cjs') as typeof import('commander');
