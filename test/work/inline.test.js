@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { sandbox } from '../support/sandbox.js';
 
-const IMPORTS = "import { Task } from 'taskfork'; import { setTimeout } from 'node:timers/promises';";
-const REQUIRES = "const { Task } = require('taskfork'); const { setTimeout } = require('node:timers/promises');";
+const IMPORTS = "import { Task } from 'taskfork'; import { Blob } from 'node:buffer';";
+const REQUIRES = "const { Task } = require('taskfork'); const { Blob } = require('node:buffer');";
 const TSX = ['--import', import.meta.resolve('tsx')];
 
 /** Each way to run a script: it takes the script's code and gives Node's arguments. */
@@ -40,7 +40,7 @@ const CAPTURING = [
   ['() => helper()', 'helper'],
   ['() => hoisted', 'hoisted'],
   ['() => planted()', 'planted'],
-  ['() => setTimeout(1)', /setTimeout|promises/],
+  ['() => new Blob().size', /Blob|buffer/],
   ['() => Task.list()', /Task|taskfork/],
   ['class extends Base { handle() {} }', 'Base'],
   ['new (class { work = () => this.secret; })().work', 'this'],
