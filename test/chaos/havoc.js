@@ -5,8 +5,10 @@ import { kill } from '../support/processes.js';
 import { testify } from './evidence.js';
 
 const LONGEST_PAUSE_BETWEEN_KILLS_MS = 400;
-const LONGEST_PAUSE_BETWEEN_CANCELS_MS = 800;
-const SLOW_PACE = 0.25;
+const LONGEST_PAUSE_BETWEEN_CANCELS_MS = 400;
+
+/** Most tasks are spared, because a cancel would also end one that is stuck, and hide that. */
+const mayBeCancelled = ({ name }) => /[05]$/.test(name);
 
 const isRunning = (child) => child.exitCode === null && child.signalCode === null;
 
@@ -29,14 +31,14 @@ export class Havoc {
     this.#folder = folder;
   }
 
-  /** `isBehind` says whether the run needs kills at the full pace. */
-  async killUntil(signal, random, isBehind) {
+  /** `quota` gives how many kills there should have been by now. */
+  async killUntil(signal, random, quota) {
     const summonses = watch(`${this.#folder}/summons`, (event, pid) => {
       if (event === 'rename') this.#kill(this.#daemons(this.#hosts).filter((daemon) => daemon.pid === Number(pid)));
     });
     while (!signal.aborted) {
       await sleep(random.between(0, LONGEST_PAUSE_BETWEEN_KILLS_MS));
-      if (!random.chance(SLOW_PACE) && !isBehind()) continue;
+      if (this.kills.length >= quota()) continue;
       const role = random.weighted({ worker: 28, manager: 11, submitter: 10, everything: 1 });
       const submitters = [...this.submitters].filter(isRunning).map(({ pid }) => ({ pid, role: 'submitter' }));
       const living = [...this.#daemons([random.pick(this.#hosts)]), ...submitters];
@@ -51,7 +53,7 @@ export class Havoc {
       await sleep(random.between(0, LONGEST_PAUSE_BETWEEN_CANCELS_MS));
       const { manager } = random.pick(this.#hosts);
       const status = random.weighted({ processing: 6, pending: 3, retrying: 1 });
-      const task = random.pick(await manager.listTasks({ status, limit: 20 }));
+      const task = random.pick((await manager.listTasks({ status, limit: 20 })).filter(mayBeCancelled));
       if (!task) continue;
       testify(this.#folder, task.name, '-', 'cancelling');
       const isCancelled = await manager.cancelTask(task.id, { grace: random.pick([0, 200]) });

@@ -32,7 +32,7 @@ process.env.TASKFORK_IDLE_MS = '1000';
 
 const isShared = flags.queue === 'mongo';
 const mongod = skipWithoutMongo ? undefined : await startMongod({ replicaSet: isShared });
-const queue = isShared ? mongod.url : undefined;
+const queue = isShared ? mongod.url : '';
 // The scratch folder's end is theirs too.
 const hosts = await Promise.all(Array.from({ length: flags.hosts }, () => sandbox({ after() {} }, { queue })));
 

@@ -9,6 +9,7 @@ const SUBMITTER = fileURLToPath(new URL('submitter.js', import.meta.url));
 const SUBMITTERS = 3;
 const UNITS_FOR_A_SUBMITTER = 20;
 const SLOTS = 6;
+const LEAST_KILLS_A_TASK = 0.04;
 /** No submitter starts while more tasks are unfinished, so that submissions go on for the whole run. */
 const BACKLOG = 300;
 const STALLED_MS = 60_000;
@@ -48,7 +49,7 @@ export class Storm {
     const { signal } = this.#calm;
     const report = (error) => this.errors.push(error.stack);
     const havoc = Promise.all([
-      this.#havoc.killUntil(signal, this.#random('kills'), () => this.#isBehindOnKills()).catch(report),
+      this.#havoc.killUntil(signal, this.#random('kills'), () => this.#killQuota()).catch(report),
       this.#havoc.cancelUntil(signal, this.#random('cancels')).catch(report),
     ]);
     const progress = setInterval(() => console.error(this.#describeProgress()), PROGRESS_MS);
@@ -99,8 +100,9 @@ export class Storm {
     return this.#stored - this.#unfinished;
   }
 
-  #isBehindOnKills() {
-    return this.kills.length < this.#settings.kills * Math.min(this.#finished / this.#settings.tasks, 1);
+  // Kills keep step with the tasks that end. They then neither starve a slow machine nor shake loose what is stuck.
+  #killQuota() {
+    return Math.max(this.#settings.kills / this.#settings.tasks, LEAST_KILLS_A_TASK) * this.#finished;
   }
 
   #describeProgress() {
