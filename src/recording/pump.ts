@@ -23,9 +23,9 @@ export class LogPump {
 
   /**
    * Delivers all that is left, one call at a time through `inTurn`. If the handler stays down, the spool is kept and
-   * the answer is a warning.
+   * the answer is a warning, unless `insists` says to go on.
    */
-  async finish(inTurn: <T>(call: () => Promise<T>) => Promise<T>): Promise<string | undefined> {
+  async finish(inTurn: <T>(call: () => Promise<T>) => Promise<T>, insists: () => boolean): Promise<string | undefined> {
     const spool = this.#spool;
     // A process that the task left behind may print for ever, and the task must still end.
     const end = spool.offset + spool.undeliveredSize();
@@ -37,7 +37,7 @@ export class LogPump {
         isEmpty = !(await inTurn(() => this.deliverPiece(true)));
       });
       // A handler that is slow but getting on is not down.
-      if (spool.offset > offset) problem = undefined;
+      if (spool.offset > offset || insists()) problem = undefined;
       if (problem !== undefined || isEmpty) break;
     }
     spool.close();

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { withLogChunks } from '../attach/adapt.ts';
 import { defaultHandlerFor } from '../attach/default-handler.ts';
 import { lifecycleOf } from '../attach/lifecycle.ts';
@@ -110,7 +111,9 @@ export class Recorder {
     this.#pump = undefined;
     this.stopPumping();
     if (!pump) return undefined;
-    const warning = await pump.finish(async (call) => this.inTurn(call));
+    // The default handler's log is in the queue's database, which the outcome has to wait for anyway.
+    const insists = (): boolean => !this.#task.handler && existsSync(this.#site.home.dir);
+    const warning = await pump.finish(async (call) => this.inTurn(call), insists);
     if (warning) this.#isDown = true;
     else if (!keepsEmptyFile || sizeOfFile(this.outputFile) > 0) removeSpool(this.outputFile);
     return warning;

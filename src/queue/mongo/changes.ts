@@ -4,7 +4,8 @@ import type { MongoConnection } from '../../mongo/connection.ts';
 import { HEAD } from './schema.ts';
 
 /** Changes that follow each other closely are merged, so that a flood does not keep listeners and server busy. */
-const MERGE_MS = 20;
+const MERGE_MS_FOR_EACH = 10;
+const LONGEST_MERGE_MS = 150;
 const REOPEN_MS = 500;
 /** Also how long a stream stays open after its last listener has gone, for the next one. */
 const AWAIT_MS = 1000;
@@ -46,9 +47,10 @@ export class Changes {
 
   async #relay(stream: ChangeStream): Promise<void> {
     while (this.#listeners.size > 0) {
-      if (!(await this.#connection.runAside(() => takeBatch(stream)))) continue;
+      const count = await this.#connection.runAside(() => takeBatch(stream));
+      if (count === 0) continue;
       for (const listener of this.#listeners) listener();
-      await pause(MERGE_MS, undefined, { ref: false });
+      await pause(Math.min(count * MERGE_MS_FOR_EACH, LONGEST_MERGE_MS), undefined, { ref: false });
     }
   }
 }
@@ -57,8 +59,8 @@ function open(database: Db): ChangeStream {
   return database.collection(HEAD).watch([{ $project: { _id: true } }], { maxAwaitTimeMS: AWAIT_MS });
 }
 
-async function takeBatch(stream: ChangeStream): Promise<boolean> {
-  const first = await stream.tryNext();
+async function takeBatch(stream: ChangeStream): Promise<number> {
+  const count = (await stream.tryNext()) === null ? 0 : 1 + stream.bufferedCount();
   while (stream.bufferedCount() > 0) await stream.tryNext();
-  return first !== null;
+  return count;
 }

@@ -9,17 +9,14 @@ import type { Queue } from '../queue.ts';
 import { type Operation, Transaction } from '../transaction.ts';
 import { Changes } from './changes.ts';
 import { HeadReader, type View } from './head.ts';
+import { Pace } from './pace.ts';
 import { MongoStore } from './store.ts';
 import { Writer } from './writer.ts';
 
-/** A write that comes this soon after our last one assumes that nobody has written in between. */
-const TRUST_VIEW_MS = 20;
 const CONFLICTS_BEFORE_TURN = 2;
 const SHORTEST_TURN_MS = 1000;
-/** One worker that goes on alone is faster than two that take turns, so routine writes stand back for longer. */
-const BACK_OFF_MS = { routine: 60, urgent: 3 };
-const LONGEST_POLL_MS = 50;
 const MAX_SETBACKS = 6;
+const SETBACK_PAUSE_MS = 50;
 const LEAST_DOUBT_PATIENCE_MS = 60_000;
 
 /** The queue in MongoDB. An operation runs on a view with no lock, and again if another write came first. */
@@ -30,8 +27,9 @@ export class MongoQueue implements Queue {
   readonly #writer: Writer;
   readonly #changes: Changes;
   readonly #bell: Bell;
+  readonly #pace = new Pace();
   #lastWrite: Promise<unknown> = Promise.resolve();
-  #afterLastWrite: { view: View; at: number } | undefined;
+  #afterLastWrite: View | undefined;
   #outage: { error: unknown } | undefined;
 
   constructor(home: Home, host: () => Host) {
@@ -92,12 +90,14 @@ export class MongoQueue implements Queue {
   }
 
   async #write<T>(operation: Operation<T>): Promise<T> {
-    const last = this.#afterLastWrite;
+    const { isFlooding } = this.#pace;
+    // A write that follows our last one closely assumes that nobody has written in between.
+    let assumed = isFlooding ? this.#afterLastWrite : undefined;
     this.#afterLastWrite = undefined;
-    let assumed = last && performance.now() - last.at < TRUST_VIEW_MS ? last.view : undefined;
     let turnMs = SHORTEST_TURN_MS;
 
     for (let conflicts = 0, setbacks = 0; ; conflicts++, assumed = undefined) {
+      if (!assumed?.snapshot.isReusable) assumed = undefined;
       const view = assumed ?? (await this.#awaitTurn(conflicts >= CONFLICTS_BEFORE_TURN ? turnMs : undefined));
       const hasTurn = view.turn?.writer === this.#writer.id;
       const store = new MongoStore(view);
@@ -111,14 +111,17 @@ export class MongoQueue implements Queue {
         if ('error' in run) throw run.error;
         return run.result;
       }
+      const ranUntil = performance.now();
       const commit = await this.#writer.commit(view, store.writes, turnMs);
       if (commit.isStored) {
-        this.#afterLastWrite = commit.view && { view: commit.view, at: performance.now() };
+        this.#afterLastWrite = commit.view;
+        this.#pace.noteCommit(performance.now() - ranUntil);
+        if (!run.isRoutine) this.#bell.ring({ mayWait: true });
         return run.result;
       }
       if (commit.error && ++setbacks > MAX_SETBACKS) throw commit.error;
       turnMs = Math.max(turnMs, 2 * (performance.now() - startedAt));
-      if (conflicts > 0) await sleep(Math.random() * BACK_OFF_MS[run.isRoutine ? 'routine' : 'urgent']);
+      if (conflicts > 0) await sleep(this.#pace.backOffMs(isFlooding && run.isRoutine));
     }
   }
 
@@ -140,7 +143,7 @@ export class MongoQueue implements Queue {
       const { turn } = view;
       const isOurs = turn?.writer === this.#writer.id;
       if (turn && !isOurs && turn.until > this.now()) {
-        await sleep(Math.random() * Math.min(4 * polls++, LONGEST_POLL_MS));
+        await sleep(this.#pace.pollMs(polls++));
         continue;
       }
       if (turn) await this.#writer.abort(turn);
@@ -158,7 +161,7 @@ export class MongoQueue implements Queue {
       } catch (error) {
         if (!isSnapshotLost(error) || setbacks >= MAX_SETBACKS) throw error;
         this.#head.forget();
-        await sleep(setbacks * LONGEST_POLL_MS);
+        await sleep(setbacks * SETBACK_PAUSE_MS);
       }
     }
   }
