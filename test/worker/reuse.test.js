@@ -53,6 +53,11 @@ test('what work leaves pending ends in its own log, and its worker is reused', a
       await (await fetch(url)).text();
       (await import('node:crypto')).pbkdf2('a', 'b', 100_000, 64, 'sha512', () => console.log('late'));
     },
+    'crypto work beside an idle connection': async (_handler, { url }) => {
+      const socket = (await import('node:net')).connect(new URL(url).port, '127.0.0.1');
+      await new Promise((resolve) => socket.once('connect', resolve));
+      (await import('node:crypto')).pbkdf2('a', 'b', 100_000, 64, 'sha512', () => console.log('late'));
+    },
   };
   for (const [name, work] of Object.entries(leftovers)) {
     await t.test(name, async () => {
@@ -141,4 +146,18 @@ test('a silent task that is retried does not get the log that it passed on', asy
   assert.equal(await box.log(first), '');
   await box.manager.clean({ status: 'failed' });
   assert.equal(await box.log(second), 'second\n');
+});
+
+test('tasks share an open connection, and can wait on it alone', async (t) => {
+  const box = await sandbox(t);
+  await box.manager.setConcurrency(1);
+  const ask = async (_handler, { url }) => {
+    globalThis.socket ??= (await import('node:net')).connect(new URL(url).port, '127.0.0.1');
+    globalThis.socket.write('GET / HTTP/1.1\r\nHost: here\r\n\r\n');
+    await new Promise((resolve) => globalThis.socket.once('data', resolve));
+    return globalThis.socket.localPort;
+  };
+  const items = Array(2).fill({ work: ask, params: { url: await slowServer(t) } });
+  const [first, second] = Object.values(await new TaskBatch(items, { manager: box.manager }).wait(60_000));
+  assert.deepEqual([second.status, second.result], ['completed', first.result]);
 });

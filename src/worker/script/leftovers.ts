@@ -1,5 +1,6 @@
 // What JavaScript work still has going on after it has returned.
 import { subscribe } from 'node:diagnostics_channel';
+import type { Socket } from 'node:net';
 import type { Untyped } from '../../common/types.ts';
 
 const POLL_MS = 5;
@@ -44,14 +45,20 @@ export class Leftovers {
   settle(patienceMs: number, giveUp: () => boolean): Promise<string[]> {
     return new Promise((resolve) => {
       const deadline = performance.now() + patienceMs;
+      let idle: Socket[] | undefined;
       const end = (left: string[]): void => {
+        for (const socket of idle ?? []) socket.ref();
         this.#onLoopEmpty = this.#checkAgain = undefined;
         resolve(left);
       };
       const check = (): void => {
-        const resources = process.getActiveResourcesInfo();
+        let resources = process.getActiveResourcesInfo();
         const pending = this.#pendingAmong(resources);
-        // With a connection open the loop never runs empty. Without one, only that shows crypto and zlib work to be over.
+        // Only an empty loop shows crypto and zlib work to be over, so idle connections must not hold it meanwhile.
+        if (pending.length === 0 && resources.length > 0 && resources.every((type) => CONNECTIONS.has(type))) {
+          idle = [...(idle ?? []), ...openSockets().map((socket) => socket.unref())];
+          resources = process.getActiveResourcesInfo();
+        }
         if (pending.length === 0 && resources.length > 0) end([]);
         else if (pending.length > 0 && giveUp()) end(pending);
         else if (performance.now() >= deadline) end(pending.length > 0 ? pending : ['background work']);
@@ -84,4 +91,9 @@ export class Leftovers {
     const names = pending.map((type) => NAMES[type] ?? (type.endsWith('ServerWrap') ? 'a server' : 'I/O'));
     return [...new Set(this.#requests.size > 0 ? [...names, 'a request'] : names)];
   }
+}
+
+/** The sockets that keep the event loop running. Node lists them nowhere else. */
+function openSockets(): Socket[] {
+  return (process as Untyped)._getActiveHandles().filter((handle: Untyped) => 'remoteAddress' in handle);
 }
