@@ -1,3 +1,4 @@
+import { inodeOf } from '../common/files.ts';
 import { type Home, idleTime } from '../home/home.ts';
 import { ensureManager } from '../home/presence.ts';
 import { openSite, type Site } from '../queue/open.ts';
@@ -13,6 +14,8 @@ export class Client {
   readonly contexts: Contexts;
   readonly poller = new Poller(this);
   #site: Promise<Site> | undefined;
+  /** Of the queue file that is open. */
+  #inode: number | undefined;
 
   constructor(home: Home) {
     // A setting that no manager could start with is refused before any task is stored.
@@ -37,17 +40,20 @@ export class Client {
   /** Releases the connection. A later call opens it again. */
   async close(): Promise<void> {
     const site = this.#site;
-    this.#site = undefined;
+    this.#site = this.#inode = undefined;
     await (await site)?.queue.close();
   }
 
   async #run<T>(operation: Operation<T>, run: (queue: Queue, noted: Operation<T>) => Promise<T>): Promise<T> {
+    // A file that has been deleted or moved away would still take tasks, which nobody would ever run.
+    if (this.#inode !== undefined && this.#inode !== inodeOf(this.home.queueFile)) await this.close();
     const { queue } = await this.site();
     let summary: Summary | undefined;
     const answer = await run(queue, (tx) => {
       summary = tx.summary;
       return operation(tx);
     });
+    this.#inode ??= inodeOf(this.home.queueFile);
     if (summary && needsManager(summary)) ensureManager(this.home);
     return answer;
   }

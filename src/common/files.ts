@@ -6,7 +6,12 @@ export const OWNER_ONLY_FILE = 0o600;
 const OWNER_ONLY_FOLDER = 0o700;
 
 export function makePrivateFolder(path: string): void {
-  fs.mkdirSync(path, { recursive: true, mode: OWNER_ONLY_FOLDER });
+  // With `recursive`, Node reports a read-only or full disk as ENOENT. Without it, the error is the true one.
+  const make = (recursive: boolean): true => {
+    fs.mkdirSync(path, { recursive, mode: OWNER_ONLY_FOLDER });
+    return true;
+  };
+  if (!unlessMissing(() => make(true))) make(false);
 }
 
 /** Opens a file that only its owner can read, and makes its folder if need be. */
@@ -56,6 +61,11 @@ export function readTextFile(file: string): string | undefined {
 /** A missing file counts as empty. */
 export function sizeOfFile(file: string): number {
   return fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** Tells an open file from another that has taken its name. `undefined` if the file is missing. */
+export function inodeOf(file: string): number | undefined {
+  return fs.statSync(file, { throwIfNoEntry: false })?.ino;
 }
 
 /** Up to `maxBytes` from the offset. A missing file counts as empty. */

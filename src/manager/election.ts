@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import { sleep } from '../common/alarm.ts';
+import { inodeOf } from '../common/files.ts';
 import type { Home } from '../home/home.ts';
 import { announceManager, runningManager, withdrawManager } from '../home/presence.ts';
 import { FileLock } from '../process/file-lock.ts';
@@ -32,7 +32,7 @@ export function watchOver(home: Home): () => boolean {
   const inodes = new Map<string, number | undefined>();
   return () =>
     [home.path(LOCK), home.queueFile].every((file) => {
-      const inode = statSync(file, { throwIfNoEntry: false })?.ino;
+      const inode = inodeOf(file);
       const known = inodes.get(file) ?? inode;
       inodes.set(file, known);
       return inode === known;

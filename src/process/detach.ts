@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { messageOf, StorageError } from '../common/errors.ts';
 import { openPrivateFile } from '../common/files.ts';
 import { DAEMON_PREFIX } from './marker.ts';
 
@@ -22,7 +23,7 @@ export interface DetachOptions {
 export function detach(entry: 'manager' | 'worker' | 'scribe', options: DetachOptions): ChildProcess {
   const { env, log, args = [], node = process.execPath, nodeFlags = [], cwd, stdin = 'ignore' } = options;
   const script = fileURLToPath(import.meta.resolve(`#dist/${entry}.js`));
-  const output = openPrivateFile(log, 'a');
+  const output = openLog(log);
   try {
     const child = spawn(node, [...nodeFlags, script, ...args], {
       argv0: DAEMON_PREFIX + entry,
@@ -36,6 +37,15 @@ export function detach(entry: 'manager' | 'worker' | 'scribe', options: DetachOp
     return child;
   } finally {
     closeSync(output);
+  }
+}
+
+function openLog(file: string): number {
+  try {
+    return openPrivateFile(file, 'a');
+  } catch (cause) {
+    const remedy = 'Check that its folder is writable and its disk has room, or set TASKFORK_HOME.';
+    throw new StorageError(`The log ${file} can't be opened: ${messageOf(cause)}. ${remedy}`, { cause });
   }
 }
 

@@ -75,6 +75,10 @@ export class Submitter {
       );
       if (draft.options.handler) draft.options.handler[BINDING].taskId = storedId;
       return storedId as string;
+    } catch (error) {
+      // It would wait for the queue to mend, only to find no task there.
+      worker?.child.kill('SIGKILL');
+      throw error;
     } finally {
       worker?.release();
     }
