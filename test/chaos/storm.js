@@ -68,7 +68,9 @@ export class Storm {
       await this.#look();
       const isEnough = this.#stored >= this.#settings.tasks && this.kills.length >= this.#settings.kills;
       if (isEnough && !wasSubmitting && this.#unfinished === 0) return;
-      if (!isEnough && submitters.size < SUBMITTERS && this.#unfinished < BACKLOG) {
+      // Tasks that are added only for the sake of more kills wait until the others have ended.
+      const hasRoom = this.#unfinished < (this.#stored < this.#settings.tasks ? BACKLOG : 1);
+      if (!isEnough && hasRoom && submitters.size < SUBMITTERS) {
         this.#startSubmitter(this.#hosts[started++ % this.#hosts.length]);
       }
       if (this.#finished > finished) [finished, movedAt] = [this.#finished, Date.now()];
