@@ -1,4 +1,5 @@
 import type { Document } from 'mongodb';
+import { expectMongoUrl } from '../src/common/mongo-url.ts';
 import type { Untyped } from '../src/common/types.ts';
 import { BINDING } from '../src/handler/binding.ts';
 import { ByteLogHandler } from '../src/handler/byte-log-handler.ts';
@@ -8,7 +9,6 @@ import { expectValueKey, pickValue, type Values } from '../src/handler/values.ts
 import { ChunkedLog } from '../src/mongo/chunked-log.ts';
 import { MongoConnection } from '../src/mongo/connection.ts';
 import { durableCollection, type UseCollection } from '../src/mongo/durable-collection.ts';
-import { expectMongoUrl } from '../src/mongo/url.ts';
 import { ValuesDocument } from '../src/mongo/values-document.ts';
 
 export interface MongoHandlerOptions extends HandlerOptions {

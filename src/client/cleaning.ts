@@ -1,8 +1,8 @@
-import { removeTasks } from '../attach/removal.ts';
 import { expectBoolean, expectKey, expectOptions, expectTime } from '../common/expect.ts';
 import { FINAL_STATUSES, isFinal, type Status } from '../common/types.ts';
 import { listTasks } from '../queue/listing.ts';
 import { type StatusRecord, statusRecordsOf } from '../queue/status-record.ts';
+import { removeTasks } from '../recording/removal.ts';
 import type { Client } from './client.ts';
 import { expectStatuses } from './listing.ts';
 

@@ -1,6 +1,6 @@
 import { type Lifecycle, lifecycleOf } from '../attach/lifecycle.ts';
 import { forEachWithHandler, withHandler } from '../attach/rebuild.ts';
-import { InvalidInputError } from '../common/errors.ts';
+import { atItem, InvalidInputError } from '../common/errors.ts';
 import { newId } from '../common/ids.ts';
 import type { Handler } from '../handler/handler.ts';
 import type { Home } from '../home/home.ts';
@@ -49,7 +49,7 @@ export class Storer {
         const error = new InvalidInputError(
           `The option "after" has the id "${receipt.unknownDependency}", which no task has.`,
         );
-        throw specs.length > 1 ? error.atItem(receipt.index) : error;
+        throw specs.length > 1 ? atItem(error, receipt.index) : error;
       }
       stored = receipt.ids;
       return stored;

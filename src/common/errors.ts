@@ -3,10 +3,11 @@ export class InvalidInputError extends TypeError {
   override name = 'InvalidInputError';
   /** In a batch, which item is at fault. The `cause` is then that item's own error. */
   declare index?: number;
+}
 
-  atItem(index: number): InvalidInputError {
-    return Object.assign(new InvalidInputError(`Item ${index}: ${this.message}`, { cause: this }), { index });
-  }
+/** The error of one item, as the error of its list. */
+export function atItem(error: InvalidInputError, index: number): InvalidInputError {
+  return Object.assign(new InvalidInputError(`Item ${index}: ${error.message}`, { cause: error }), { index });
 }
 
 /** A store could not be reached, read or written. What it held is untouched. */

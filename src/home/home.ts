@@ -6,7 +6,7 @@ import { InvalidInputError, messageOf, StorageError } from '../common/errors.ts'
 import { refuse } from '../common/expect.ts';
 import { makePrivateFolder } from '../common/files.ts';
 import { maskPasswords } from '../common/mask.ts';
-import { addressOf, expectMongoUrl } from '../mongo/url.ts';
+import { addressOf, expectMongoUrl } from '../common/mongo-url.ts';
 
 export interface HomeOptions {
   /** The folder for the queue and the logs. By default `TASKFORK_HOME`, or `taskfork` in the user's state directory. */

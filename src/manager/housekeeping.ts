@@ -1,4 +1,3 @@
-import { removeTasks } from '../attach/removal.ts';
 import { environmentsSavedBefore, removeEnvironment } from '../home/environments.ts';
 import { listExitNotes, removeExitNote } from '../home/exit-notes.ts';
 import { keyOf } from '../process/identity.ts';
@@ -7,6 +6,7 @@ import type { Site } from '../queue/open.ts';
 import { unwatchChanges } from '../queue/transitions/changes.ts';
 import { dropUnusedEnvironments } from '../queue/transitions/environments.ts';
 import { EXPIRY_LINE } from '../queue/transitions/lines.ts';
+import { removeTasks } from '../recording/removal.ts';
 
 const AT_ONCE = 500;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;

@@ -1,9 +1,9 @@
 import type { Db, MongoClient } from 'mongodb';
 import { sleep } from '../common/alarm.ts';
 import { StorageError } from '../common/errors.ts';
+import { databaseOf, unlessInUrl } from '../common/mongo-url.ts';
 import { Background } from './background.ts';
 import { driver, isOutage, storageErrorFor } from './errors.ts';
-import { databaseOf, unlessInUrl } from './url.ts';
 
 /** It runs in the driver's scope, where timers do not hold the process, so it must call no user code. */
 export type Operation<T> = (database: Db, client: MongoClient) => Promise<T>;

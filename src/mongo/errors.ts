@@ -1,7 +1,7 @@
 import { codeOf, messageOf, StorageError } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
+import { showUrl } from '../common/mongo-url.ts';
 import { requireLazily } from '../common/require.ts';
-import { showUrl } from './url.ts';
 
 const DUPLICATE_KEY = 11000;
 const LOGIN_CODES = new Set([13, 18]);

@@ -1,4 +1,3 @@
-import { removeTasks } from '../attach/removal.ts';
 import type { Client } from '../client/client.ts';
 import { isFinal } from '../common/types.ts';
 import type { Steps } from '../queue/contract.ts';
@@ -6,6 +5,7 @@ import type { Owner, Schedule } from '../queue/schedules.ts';
 import type { StoredTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { loadLock } from '../queue/transitions/locks.ts';
+import { removeTasks } from '../recording/removal.ts';
 import { describeRun, type ScheduledRun } from './overview.ts';
 import { writeAsOwner } from './owner.ts';
 import { isDue, planNext, scheduleAt, takeBack, unfinishedRun } from './planning.ts';

@@ -1,9 +1,9 @@
-import { removeTasks } from '../attach/removal.ts';
 import { isFinal } from '../common/types.ts';
 import type { Steps } from '../queue/contract.ts';
 import type { Site } from '../queue/open.ts';
 import type { StoredTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
+import { removeTasks } from '../recording/removal.ts';
 import { scheduleAt } from './planning.ts';
 
 const SCHEDULES_AT_ONCE = 100;

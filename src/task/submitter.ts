@@ -1,7 +1,7 @@
 import type { Client } from '../client/client.ts';
 import type { Environment } from '../client/contexts.ts';
 import { Storer } from '../client/storing.ts';
-import { InvalidInputError, StorageError } from '../common/errors.ts';
+import { atItem, InvalidInputError, StorageError } from '../common/errors.ts';
 import { newId, newIds } from '../common/ids.ts';
 import { BINDING } from '../handler/binding.ts';
 import type { TaskSpec } from '../queue/task.ts';
@@ -109,7 +109,7 @@ export class Submitter {
         options.amend?.(spec, index);
         specs.push(spec);
       } catch (error) {
-        throw options.isList && error instanceof InvalidInputError ? error.atItem(index) : error;
+        throw options.isList && error instanceof InvalidInputError ? atItem(error, index) : error;
       }
     }
     return { specs, environment: writer.environment };

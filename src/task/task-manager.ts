@@ -27,8 +27,6 @@ export type TaskId<Result = Untyped> = string & { readonly [RESULT]?: Result };
 
 /** A queue, as a program uses it. The scheduling itself runs in a process that starts and ends by itself. */
 export class TaskManager {
-  static #instance: TaskManager | undefined;
-
   /** @internal */
   readonly client: Client;
   /** @internal */
@@ -42,8 +40,7 @@ export class TaskManager {
 
   /** The one behind `Task`'s static methods. */
   static getInstance(): TaskManager {
-    TaskManager.#instance ??= new TaskManager();
-    return TaskManager.#instance;
+    return defaultManager();
   }
 
   /** Forks a detached child for the task now, whatever the queue holds. */
@@ -199,6 +196,14 @@ export class TaskManager {
   close(): Promise<void> {
     return this.client.close();
   }
+}
+
+let instance: TaskManager | undefined;
+
+// Outside the class, because the bundler renames a class that names itself.
+function defaultManager(): TaskManager {
+  instance ??= new TaskManager();
+  return instance;
 }
 
 /** A plain string says nothing about its task's result. */

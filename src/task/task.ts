@@ -73,7 +73,7 @@ export class Task<Params = Untyped, Result = Untyped> {
     options?: TaskOptions,
   ): Promise<TaskId<Result>>;
   static run(...args: Untyped[]): Promise<TaskId> {
-    return new Task(...(args as TaskArguments<unknown, unknown>)).run();
+    return newTask(args as TaskArguments<unknown, unknown>).run();
   }
 
   /** True while taskfork itself imports a module, in any process. A script that holds work or a handler checks this. */
@@ -162,4 +162,9 @@ export class Task<Params = Untyped, Result = Untyped> {
   static batch(tasks: readonly BatchItem[]): TaskBatch {
     return new TaskBatch(tasks);
   }
+}
+
+// Outside the class, because the bundler renames a class that names itself.
+function newTask(args: TaskArguments<unknown, unknown>): Task {
+  return new Task(...args);
 }

@@ -1,9 +1,9 @@
 import { sleep } from '../../common/alarm.ts';
+import { showUrl } from '../../common/mongo-url.ts';
 import { Bell } from '../../home/bell.ts';
 import type { Home } from '../../home/home.ts';
 import { MongoConnection } from '../../mongo/connection.ts';
 import { isOutage, isSnapshotLost } from '../../mongo/errors.ts';
-import { showUrl } from '../../mongo/url.ts';
 import type { Host, Steps } from '../contract.ts';
 import type { Queue } from '../queue.ts';
 import { type Operation, Transaction } from '../transaction.ts';

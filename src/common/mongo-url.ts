@@ -1,4 +1,4 @@
-import { InvalidInputError } from '../common/errors.ts';
+import { InvalidInputError } from './errors.ts';
 
 const URL_SHAPE = /^mongodb(?:\+srv)?:\/\/(?:[^\s@/?]*@)?[^\s@/?]+(?:\/(?<database>[^\s@/?]*))?(?:\?\S*)?$/;
 const DEFAULT_DATABASE = 'taskfork';

@@ -1,11 +1,11 @@
+import { forEachWithHandler, withHandler } from '../attach/rebuild.ts';
 import { messageOf, StorageError } from '../common/errors.ts';
 import { removeFile } from '../common/files.ts';
 import { localize } from '../hosts/localize.ts';
 import type { Site } from '../queue/open.ts';
 import type { StoredTask } from '../queue/task.ts';
 import { doom, removeDoomed } from '../queue/transitions/remove.ts';
-import { removeSpool, spoolFileOf } from '../recording/spool.ts';
-import { forEachWithHandler, withHandler } from './rebuild.ts';
+import { removeSpool, spoolFileOf } from './spool.ts';
 
 /**
  * Removes those of the tasks that are final, with their logs and values, and returns their ids.
