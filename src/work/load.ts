@@ -44,7 +44,11 @@ export function isMainScript(file: string): boolean {
 function importFile(file: string, cacheDir?: string): Promise<Record<string, unknown>> {
   if (TYPESCRIPT.test(file)) return typeScriptLoader(file, cacheDir).import(file);
   // A script that is awaiting this import at its top level would wait for itself, so it gets a second instance.
-  return import(pathToFileURL(file).href + (isMainScript(file) ? '?taskfork' : ''));
+  return import(pathToFileURL(file).href + (isMainScript(file) ? '?taskfork' : '')).catch((error) => {
+    // Node gives no file for a syntax error in an ES module.
+    if (error instanceof SyntaxError) error.message += ` (while loading ${file})`;
+    throw error;
+  });
 }
 
 function typeScriptLoader(file: string, cacheDir?: string): Jiti {
