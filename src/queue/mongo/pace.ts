@@ -1,8 +1,12 @@
+import { sleep } from '../../common/alarm.ts';
+
 const SMOOTHING = 0.2;
 const LONGEST_PAUSE_MS = 1000;
 const LONGEST_POLL_MS = 200;
 /** In round trips. */
-const BACK_OFF = { inFlood: 600, otherwise: 4 };
+const BACK_OFF = 4;
+const STAND_BACK = 800;
+const GLANCE_EVERY = 30;
 const FLOOD_GAP = 3;
 
 /** How long a writer waits for others. It goes by the time that a commit takes, so it suits a slow network too. */
@@ -21,9 +25,19 @@ export class Pace {
     return performance.now() - this.#committedAt < FLOOD_GAP * this.#tripMs;
   }
 
-  /** One flooding writer that goes on alone is faster than two that take turns, so the other stands back for long. */
-  backOffMs(inFlood: boolean): number {
-    return Math.random() * Math.min(BACK_OFF[inFlood ? 'inFlood' : 'otherwise'] * this.#tripMs, LONGEST_PAUSE_MS);
+  backOff(): Promise<void> {
+    return sleep(Math.random() * BACK_OFF * this.#tripMs);
+  }
+
+  /** One flooding writer alone is faster than two that take turns, so the other waits, but only while the flood lasts. */
+  async standBack(readVersion: () => Promise<number>): Promise<void> {
+    const until = performance.now() + (0.5 + Math.random() / 2) * Math.min(STAND_BACK * this.#tripMs, LONGEST_PAUSE_MS);
+    for (let seen = await readVersion(), glances = 1; performance.now() < until; glances++) {
+      await sleep(Math.min(glances * GLANCE_EVERY * this.#tripMs, until - performance.now()));
+      const current = await readVersion();
+      if (current === seen) return;
+      seen = current;
+    }
   }
 
   pollMs(polls: number): number {

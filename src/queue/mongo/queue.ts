@@ -121,7 +121,9 @@ export class MongoQueue implements Queue {
       }
       if (commit.error && ++setbacks > MAX_SETBACKS) throw commit.error;
       turnMs = Math.max(turnMs, 2 * (performance.now() - startedAt));
-      if (conflicts > 0) await sleep(this.#pace.backOffMs(isFlooding && run.isRoutine));
+      if (conflicts === 0) continue;
+      if (isFlooding && run.isRoutine) await this.#pace.standBack(async () => (await this.#head.read()).version);
+      else await this.#pace.backOff();
     }
   }
 

@@ -7,6 +7,8 @@ import { nextStartable } from './next.ts';
 
 /** How soon after a rush's last claim the other workers join in again. */
 const RUSH_MS = 20;
+/** On a shared queue, where one transaction can take longer than that. */
+const SHARED_RUSH_MS = 250;
 
 export interface HandOver {
   report: Report;
@@ -38,7 +40,8 @@ export function* handOver(tx: Transaction, { report, holder, workerKey, isRushin
   if (!startable) return { isFinished: true, spareLog };
 
   const { id, line } = startable.task;
-  if (isRushing) summary.rush = { task: id, line: line as string, host: tx.host.id, until: tx.now + RUSH_MS };
+  const rushMs = tx.host.leaseMs === undefined ? RUSH_MS : SHARED_RUSH_MS;
+  if (isRushing) summary.rush = { task: id, line: line as string, host: tx.host.id, until: tx.now + rushMs };
   tx.isRoutine = true;
   return {
     isFinished: true,
