@@ -123,7 +123,8 @@ test('each task has its own log, among silent tasks too, and cleaning leaves no 
     assert.equal(await box.log(id), params.text);
   }
   await box.manager.clean();
-  assert.ok(readdirSync(box.path('home/logs')).length <= box.processes('taskfork:worker').length);
+  const logs = readdirSync(box.home, { recursive: true }).filter((name) => name.includes('logs/'));
+  assert.ok(logs.length <= box.processes('taskfork:worker').length);
 });
 
 test('a handler that is kept past its task writes to the log of that task', async (t) => {
