@@ -4,7 +4,7 @@ import { openOnDemand } from '../attach/on-demand.ts';
 import { isCustom, rebuildHandler } from '../attach/rebuild.ts';
 import { BINDING } from '../handler/binding.ts';
 import { Handler, type TaskHandler } from '../handler/handler.ts';
-import { localize } from '../hosts/localize.ts';
+import { localize } from '../queue/hosts/localize.ts';
 import type { Client } from './client.ts';
 import { isSettled, lendSlotTo, readTask } from './waiting.ts';
 

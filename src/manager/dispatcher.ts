@@ -1,8 +1,8 @@
 import { errorRecord } from '../common/error-record.ts';
 import { messageOf } from '../common/errors.ts';
 import { environmentFor } from '../home/environments.ts';
-import { localize } from '../hosts/localize.ts';
 import { keyOf, thisProcess } from '../process/identity.ts';
+import { localize } from '../queue/hosts/localize.ts';
 import type { Site } from '../queue/open.ts';
 import type { RunningTask, StoredTask } from '../queue/task.ts';
 import { claim, fitsWorker } from '../queue/transitions/claim.ts';

@@ -1,6 +1,6 @@
-import { leaseLost, leaseNameOf, managerLeaseName } from '../hosts/lease.ts';
 import { markerOf } from '../process/marker.ts';
 import type { Cluster } from '../queue/cluster.ts';
+import { leaseLost, leaseNameOf, managerLeaseName } from '../queue/hosts/lease.ts';
 import { findAll } from '../queue/listing.ts';
 import type { Queue } from '../queue/queue.ts';
 import type { RunningTask } from '../queue/task.ts';

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { isCustom } from '../attach/rebuild.ts';
 import { environmentFor } from '../home/environments.ts';
-import { localize } from '../hosts/localize.ts';
 import { detach } from '../process/detach.ts';
 import { isAlive } from '../process/identity.ts';
+import { localize } from '../queue/hosts/localize.ts';
 import type { Site } from '../queue/open.ts';
 import type { Records } from '../queue/records.ts';
 import type { RunningTask, StoredTask } from '../queue/task.ts';

@@ -1,7 +1,7 @@
 import { forEachWithHandler, withHandler } from '../attach/rebuild.ts';
 import { messageOf, StorageError } from '../common/errors.ts';
 import { removeFile } from '../common/files.ts';
-import { localize } from '../hosts/localize.ts';
+import { localize } from '../queue/hosts/localize.ts';
 import type { Site } from '../queue/open.ts';
 import type { StoredTask } from '../queue/task.ts';
 import { doom, removeDoomed } from '../queue/transitions/remove.ts';

@@ -1,8 +1,8 @@
 import { messageOf } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
 import { logFailedAttempt } from '../delivery/failure-log.ts';
-import { localize } from '../hosts/localize.ts';
 import { thisProcess } from '../process/identity.ts';
+import { localize } from '../queue/hosts/localize.ts';
 import type { Site } from '../queue/open.ts';
 import { isAttempt } from '../queue/task.ts';
 import { finishDead } from '../queue/transitions/finish.ts';

@@ -7,10 +7,10 @@ import { selectKeys, selectTasks } from '../../src/queue/mongo/selection.ts';
 import { claimNext } from '../../src/queue/transitions/claim.ts';
 import { handOver } from '../../src/queue/transitions/hand-over.ts';
 import { submit } from '../../src/queue/transitions/submit.ts';
-import { options, sharedMongod } from '../hosts/cluster.js';
 import { freePort, startMongod, withClient } from '../support/mongod.js';
 import { startProxy } from '../support/proxy.js';
 import { until } from '../support/until.js';
+import { options, sharedMongod } from './hosts/cluster.js';
 import { emptyQueue, increment, spec } from './queues.js';
 
 const shared = sharedMongod();

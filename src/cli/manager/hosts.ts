@@ -1,4 +1,4 @@
-import type { HostStatus } from '../../hosts/membership.ts';
+import type { HostStatus } from '../../queue/hosts/membership.ts';
 import { formatRelative } from '../output/format.ts';
 import { type Cell, renderTable } from '../output/table.ts';
 

@@ -1,9 +1,9 @@
 import type { Home } from '../../home/home.ts';
-import { followHost } from '../../hosts/this-host.ts';
 import { ChunkedLog } from '../../mongo/chunked-log.ts';
 import { MongoConnection } from '../../mongo/connection.ts';
 import { durableCollection } from '../../mongo/durable-collection.ts';
 import type { Cluster } from '../cluster.ts';
+import { followHost } from '../hosts/this-host.ts';
 import type { Queue } from '../queue.ts';
 import { MongoLeases } from './leases.ts';
 import { MongoQueue } from './queue.ts';

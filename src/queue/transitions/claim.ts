@@ -1,7 +1,7 @@
-import { localize } from '../../hosts/localize.ts';
 import type { ProcessId } from '../../process/identity.ts';
 import { isScript } from '../../work/reference.ts';
 import type { Steps } from '../contract.ts';
+import { localize } from '../hosts/localize.ts';
 import { loadPayload } from '../payloads.ts';
 import { type AttemptId, DEFAULT_RETRY, isAttempt, type RunningTask, type StoredTask } from '../task.ts';
 import type { Transaction } from '../transaction.ts';

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { Home } from '../../home/home.ts';
-import { leaseNameOf } from '../../hosts/lease.ts';
 import { markerOf } from '../../process/marker.ts';
 import type { Cluster } from '../../queue/cluster.ts';
+import { leaseNameOf } from '../../queue/hosts/lease.ts';
 import type { RunningTask } from '../../queue/task.ts';
 import { abandon, type News, steadyNow, type Terms } from './terms.ts';
 

@@ -1,9 +1,9 @@
 // What a worker and its lease thread share.
 import { writeExitNote } from '../../home/exit-notes.ts';
 import type { Home } from '../../home/home.ts';
-import { leaseLost } from '../../hosts/lease.ts';
 import { thisProcess } from '../../process/identity.ts';
 import { AttemptProcesses } from '../../process/kill.ts';
+import { leaseLost } from '../../queue/hosts/lease.ts';
 import type { ExitNote } from '../launch.ts';
 
 /** An attempt's lease. */

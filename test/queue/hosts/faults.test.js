@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { kill } from '../support/processes.js';
-import { startProxy } from '../support/proxy.js';
-import { until } from '../support/until.js';
+import { kill } from '../../support/processes.js';
+import { startProxy } from '../../support/proxy.js';
+import { until } from '../../support/until.js';
 import { cluster, LEASE_MS, options, sharedMongod } from './cluster.js';
 
 const shared = sharedMongod();

@@ -1,8 +1,8 @@
 // A claim is its attempt's first lease. After that its holder renews one lease for all the attempts that it has.
-import { errorRecord } from '../common/error-record.ts';
-import { keyOf } from '../process/identity.ts';
-import type { Claim } from '../queue/task.ts';
-import type { Outcome } from '../work/outcome.ts';
+import { errorRecord } from '../../common/error-record.ts';
+import { keyOf } from '../../process/identity.ts';
+import type { Outcome } from '../../work/outcome.ts';
+import type { Claim } from '../task.ts';
 
 export function leaseNameOf({ host, holder }: Claim): string {
   return `${host}/${keyOf(holder)}`;

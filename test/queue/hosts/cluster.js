@@ -1,8 +1,8 @@
 // Hosts are managers with homes, names and project folders of their own, on one real replica set.
 import { after, before } from 'node:test';
-import { skipWithoutOwnMongod, startMongod } from '../support/mongod.js';
-import { sandbox } from '../support/sandbox.js';
-import { until } from '../support/until.js';
+import { skipWithoutOwnMongod, startMongod } from '../../support/mongod.js';
+import { sandbox } from '../../support/sandbox.js';
+import { until } from '../../support/until.js';
 
 export const LEASE_MS = 8000;
 export const options = { skip: skipWithoutOwnMongod };

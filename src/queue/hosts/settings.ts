@@ -2,9 +2,9 @@
 // settings in its home.
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { expectKey, refuse } from '../common/expect.ts';
-import { readTextFile, replaceFile } from '../common/files.ts';
-import type { Home } from '../home/home.ts';
+import { expectKey, refuse } from '../../common/expect.ts';
+import { readTextFile, replaceFile } from '../../common/files.ts';
+import type { Home } from '../../home/home.ts';
 
 export interface HostSettings {
   name?: string;

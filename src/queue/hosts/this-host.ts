@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
-import { digestOf } from '../common/digest.ts';
-import { codeOf, unlessMissing } from '../common/errors.ts';
-import { newId } from '../common/ids.ts';
-import type { Home } from '../home/home.ts';
-import type { Host } from '../queue/contract.ts';
+import { digestOf } from '../../common/digest.ts';
+import { codeOf, unlessMissing } from '../../common/errors.ts';
+import { newId } from '../../common/ids.ts';
+import type { Home } from '../../home/home.ts';
+import type { Host } from '../contract.ts';
 import { savedSettings, settingsFrom } from './settings.ts';
 
 const REREAD_MS = 200;

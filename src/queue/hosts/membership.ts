@@ -1,8 +1,8 @@
-import { InvalidInputError } from '../common/errors.ts';
-import type { Home } from '../home/home.ts';
-import type { Cluster } from '../queue/cluster.ts';
-import { openSite, type Site } from '../queue/open.ts';
-import { enrol, members, strikeOff } from '../queue/transitions/hosts.ts';
+import { InvalidInputError } from '../../common/errors.ts';
+import type { Home } from '../../home/home.ts';
+import type { Cluster } from '../cluster.ts';
+import { openSite, type Site } from '../open.ts';
+import { enrol, members, strikeOff } from '../transitions/hosts.ts';
 import { managerLeaseName } from './lease.ts';
 import { type HostOptions, savedSettings, saveSettings, settingsFrom } from './settings.ts';
 

@@ -1,6 +1,6 @@
-import type { Host } from '../queue/contract.ts';
-import type { TaskSpec } from '../queue/task.ts';
-import type { WorkRef } from '../work/reference.ts';
+import type { WorkRef } from '../../work/reference.ts';
+import type { Host } from '../contract.ts';
+import type { TaskSpec } from '../task.ts';
 
 type Move = (path: string) => string;
 

@@ -5,8 +5,8 @@ import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { Task, TaskManager } from 'taskfork';
 import { serve } from 'taskfork/server';
-import { withClient } from '../support/mongod.js';
-import { until } from '../support/until.js';
+import { withClient } from '../../support/mongod.js';
+import { until } from '../../support/until.js';
 import { cluster, options, sharedMongod } from './cluster.js';
 
 const shared = sharedMongod();
