@@ -121,6 +121,19 @@ test('a damaged queue file gives an error that names it, and is left as it is', 
   assert.equal((await box.manager.listTasks()).length, 1);
 });
 
+test('an emptied queue file is an error until it is moved away, and then many can start a new one at once', async (t) => {
+  const { box, file } = await sandboxAtRest(t);
+  writeFileSync(file, '');
+  for (const call of [() => box.manager.listTasks(), () => box.manager.enqueue(echo)]) {
+    await assert.rejects(call, naming(file, /has been emptied.*move it away/));
+  }
+  assert.equal(readFileSync(file).length, 0);
+
+  renameSync(file, box.path('emptied'));
+  await Promise.all([1, 2, 3].map(() => box.script('await Task.execute(() => {})')));
+  assert.equal((await box.manager.listTasks()).length, 3);
+});
+
 test('a newer format is refused, and left as it is', async (t) => {
   const { box, file } = await sandboxAtRest(t);
   execute(file, 'PRAGMA user_version = 999');

@@ -1,12 +1,13 @@
 import { closeSync, fdatasyncSync, openSync } from 'node:fs';
 import { sleep } from '../../common/alarm.ts';
 import { codeOf, messageOf, StorageError } from '../../common/errors.ts';
-import { type Database, isBusy, openDatabase, resultCodeOf } from '../../common/sqlite.ts';
+import { type Database, isBusy, resultCodeOf } from '../../common/sqlite.ts';
 import { Bell } from '../../home/bell.ts';
 import type { Home } from '../../home/home.ts';
 import type { Host, Steps } from '../contract.ts';
 import type { Queue, ReadHints, WriteHints } from '../queue.ts';
 import { type Operation, Transaction } from '../transaction.ts';
+import { damagedQueue, markAsMade, openQueueFile } from './file.ts';
 import { prepareDatabase } from './schema.ts';
 import { Statements } from './statements.ts';
 import { SqliteStore } from './store.ts';
@@ -137,8 +138,9 @@ export class SqliteQueue implements Queue {
 
   #open(): SqliteStore {
     this.#home.create();
-    this.#database ??= openDatabase(this.#home.queueFile);
+    this.#database ??= openQueueFile(this.#home.queueFile);
     prepareDatabase(this.#database, this.#home.queueFile);
+    markAsMade(this.#home.queueFile);
     this.#store = new SqliteStore(new Statements(this.#database));
     return this.#store;
   }
@@ -153,8 +155,7 @@ export class SqliteQueue implements Queue {
     const code = resultCodeOf(error);
     const file = this.#home.queueFile;
     if (code === SQLITE_CORRUPT || code === SQLITE_NOTADB || error instanceof SyntaxError) {
-      const remedy = 'It has been left as it is. Restore it from a backup, or move it away to start an empty queue.';
-      return new StorageError(`The queue ${file} is damaged (${messageOf(error)}). ${remedy}`, { cause: error });
+      return damagedQueue(file, messageOf(error), { cause: error });
     }
     if (code === undefined && codeOf(error) === undefined) return error;
     const remedy = isBusy(error)
