@@ -6,7 +6,8 @@ import { parseEnv } from 'node:util';
 import { Home } from '../../src/home/home.ts';
 import { ensureManager } from '../../src/home/presence.ts';
 import { until } from '../support/until.js';
-import { cliSandbox, untilFile } from './support.js';
+import { untilFile } from '../support/works.js';
+import { cliSandbox } from './support.js';
 
 const patient = { env: { TASKFORK_IDLE_MS: '600000' } };
 const managersOf = (box) => box.processes('taskfork:manager').map(({ pid }) => pid);
@@ -80,7 +81,12 @@ test('a queue’s password goes into a private file, and not into the unit', asy
   const box = await cliSandbox(t);
   const url = "mongodb://ann:hunter2$'@127.0.0.1:1/jobs?w=majority";
   const { stdout, stderr } = await box.cli(['manager', 'unit', '--format', 'systemd', '--queue', url]);
-  assert.doesNotMatch(stdout + stderr + (await box.ok(['manager', 'status', '--queue', url])), /hunter2/);
+  const status = await box.cli(['manager', 'status', '--queue', url]);
+  assert.match(status.stdout, /ann:\*\*\*@/);
+  // It goes on to list the hosts, and there is no server to ask.
+  assert.match(status.stderr, /Cannot reach MongoDB/);
+  assert.equal(status.code, 1);
+  assert.doesNotMatch(stdout + stderr + status.stdout + status.stderr, /hunter2/);
   const [, file] = /"--env-file=(.*?)"/.exec(stdout);
   assert.ok(stderr.includes(file));
   assert.equal(statSync(file).mode & 0o777, 0o600);
