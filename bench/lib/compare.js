@@ -11,13 +11,13 @@ export async function sideBySide(rounds, sides) {
   for (let round = 0; round < rounds; round++) {
     for (const offset of names.keys()) {
       const name = names[(round + offset) % names.length];
-      taken[name].push(await unlessMissing(sides[name]));
+      taken[name].push(await unlessToolIsMissing(sides[name]));
     }
   }
   return mapValues(taken, medianOf);
 }
 
-export async function unlessMissing(action) {
+export async function unlessToolIsMissing(action) {
   try {
     return await action();
   } catch (error) {

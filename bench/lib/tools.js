@@ -1,8 +1,8 @@
 // Getting hold of the peers.
 import { execSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { findProgram } from '../../test/support/programs.js';
 
 const WAYS_TO_GET = {
   'redis-server': 'apt install redis-server',
@@ -18,7 +18,7 @@ export class MissingTool extends Error {}
 export const benchFile = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
 
 export function requireTool(name) {
-  if (process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, name)))) return;
+  if (findProgram(name)) return;
   throw new MissingTool(`${name} is not on PATH. Get it with \`${WAYS_TO_GET[name]}\`.`);
 }
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { callIn, inBox, outputOf } from '../lib/box.js';
-import { sideBySide, unlessMissing } from '../lib/compare.js';
+import { sideBySide, unlessToolIsMissing } from '../lib/compare.js';
 import { startPm2, startPueue } from '../lib/daemons.js';
 import { now, sample } from '../lib/figures.js';
 import { timesAsFast } from '../lib/targets.js';
@@ -56,7 +56,7 @@ async function pueueSide(box, count) {
 
 export function measure({ count, pueueCount, rounds }) {
   return inBox(async (box) => {
-    const pueue = await unlessMissing(() => pueueSide(box, pueueCount));
+    const pueue = await unlessToolIsMissing(() => pueueSide(box, pueueCount));
     const pm2 = await pm2Side(box);
     const ours = await taskforkSides(box, count);
     const ms = await sideBySide(rounds, { ...ours, pm2, pueue: pueue instanceof MissingTool ? () => pueue : pueue });

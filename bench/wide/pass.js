@@ -1,5 +1,5 @@
 // What is not timed tends to stay slow, so this times every feature, at two sizes to show how its cost grows.
-import { unlessMissing } from '../lib/compare.js';
+import { unlessToolIsMissing } from '../lib/compare.js';
 import { formatFigure, printTable } from '../lib/report.js';
 import { MissingTool } from '../lib/tools.js';
 import { cliCases } from './cli.js';
@@ -18,7 +18,7 @@ async function cellsOf({ unit, measure }, sizes) {
   const costs = [];
   const cells = [];
   for (const size of sizes) {
-    const ms = await unlessMissing(() => measure(size));
+    const ms = await unlessToolIsMissing(() => measure(size));
     if (ms instanceof MissingTool) return [ms.message];
     costs.push(ms / size);
     cells.push(formatFigure(size, unit), formatFigure(ms, 'ms'));

@@ -6,7 +6,8 @@ import { BINDING } from '../handler/binding.ts';
 import { Handler, type TaskHandler } from '../handler/handler.ts';
 import { localize } from '../queue/hosts/localize.ts';
 import type { Client } from './client.ts';
-import { isSettled, lendSlotTo, readTask } from './waiting.ts';
+import { readTask } from './reading.ts';
+import { isSettled, lendSlotTo } from './waiting.ts';
 
 /** A task's handler, for a process other than the task's own. */
 export async function attachTo(client: Client, id: string): Promise<TaskHandler> {

@@ -7,6 +7,9 @@ import { type Cancellation, cancel } from '../queue/transitions/conclude.ts';
 import type { Client } from './client.ts';
 import { isSettled } from './waiting.ts';
 
+/** The message of a cancel that was asked for, and so has no other reason to give. */
+export const CANCELLED_BY_CALLER = 'The task was cancelled.';
+
 export interface CancelOptions {
   /** Sent first. SIGTERM unless given. */
   signal?: NodeJS.Signals;
@@ -49,5 +52,5 @@ function checkCancellation(options: CancelOptions): Cancellation {
   const { signal = DEFAULT_STOP.signal, grace = DEFAULT_STOP.grace } = options;
   if (!Object.hasOwn(constants.signals, signal))
     refuse('The option "signal"', 'a name such as SIGTERM or SIGINT', signal);
-  return { message: 'The task was cancelled.', signal, grace: expectDuration(grace, 'The option "grace"') };
+  return { message: CANCELLED_BY_CALLER, signal, grace: expectDuration(grace, 'The option "grace"') };
 }

@@ -17,10 +17,10 @@ export interface ListOptions {
   before?: string;
 }
 
-export function expectStatuses(given: unknown, allowed: readonly Status[] = STATUSES): Status[] {
+export function expectStatuses(given: unknown): Status[] {
   const statuses: Status[] = Array.isArray(given) ? given : [given];
   for (const status of statuses)
-    if (!allowed.includes(status)) refuse('The status', `one of ${allowed.join(', ')}`, status);
+    if (!STATUSES.includes(status)) refuse('The status', `one of ${STATUSES.join(', ')}`, status);
   return [...new Set(statuses)];
 }
 
@@ -41,7 +41,7 @@ export function selectListed(options: ListOptions): Operation<StoredTask[]> {
   const listing = {
     ...filter,
     statuses: status === undefined ? undefined : expectStatuses(status),
-    limit: limit === Infinity ? Number.MAX_SAFE_INTEGER : expectInteger(limit, 'The option "limit"', 1),
+    limit: limit === Infinity ? undefined : expectInteger(limit, 'The option "limit"', 1),
     newestFirst: true,
   };
   return function* (tx) {

@@ -11,15 +11,13 @@ import { type RecordsById, WaitTimeoutError, waitForTasks } from './waiting.ts';
 
 type Members = { group: string; batch?: undefined } | { batch: string; group?: undefined };
 
-const ALL = Number.MAX_SAFE_INTEGER;
-
 /** Also waits for the tasks that join meanwhile. */
 export async function waitForMembers(client: Client, members: Members, timeout: number): Promise<RecordsById> {
   const deadline = performance.now() + timeout;
   const records: RecordsById = {};
   await client.read((tx) => checkExists(tx, members));
   for (let above = 0; ; ) {
-    const tasks: StoredTask[] = await client.read((tx) => listTasks(tx, { ...members, above, limit: ALL }));
+    const tasks: StoredTask[] = await client.read((tx) => listTasks(tx, { ...members, above }));
     if (tasks.length === 0) return records;
     above = (tasks.at(-1) as StoredTask).seq;
     try {
@@ -40,7 +38,7 @@ export async function waitForMembers(client: Client, members: Members, timeout: 
 export async function cancelMembers(client: Client, members: Members, options?: CancelOptions): Promise<boolean> {
   function* unfinished(tx: Transaction): Steps<StoredTask[]> {
     yield* checkExists(tx, members);
-    return yield* listTasks(tx, { ...members, statuses: UNFINISHED_STATUSES, limit: ALL });
+    return yield* listTasks(tx, { ...members, statuses: UNFINISHED_STATUSES });
   }
   await cancelTasks(client, unfinished, options);
   const ended = await client.read((tx) => listTasks(tx, { ...members, statuses: ['completed', 'failed'], limit: 1 }));

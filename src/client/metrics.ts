@@ -2,6 +2,7 @@ import type { Steps } from '../queue/contract.ts';
 import type { Counts, Group } from '../queue/records.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { slotsOfHost } from '../queue/transitions/slots.ts';
+import type { Client } from './client.ts';
 
 /** The totals count from the queue's beginning, and cleaning does not lower them. */
 export interface Metrics {
@@ -42,6 +43,11 @@ export function* readMetrics(tx: Transaction): Steps<Metrics> {
     concurrency: slotsOfHost(tx),
     paused,
   };
+}
+
+/** By name. Each `Task.group()` can make a new one, so there may be any number: `page` takes some. */
+export async function listGroups(client: Client, page?: { after?: string; limit: number }): Promise<GroupSummary[]> {
+  return (await client.read((tx) => tx.scan('group', page))).map(([, group]) => summarizeGroup(group));
 }
 
 export function summarizeGroup({ name, concurrency, paused = false, current }: Group): GroupSummary {

@@ -29,7 +29,7 @@ export class WaitTimeoutError extends Error {
 const FIRST_PAGE = 2;
 const LARGEST_PAGE = 128;
 /** How many tasks at a time may use a waiting task's slot. */
-const LENT_TO_AT_ONCE = 32;
+export const LENT_TO_AT_ONCE = 32;
 
 /** Final, and its handler knows. */
 export function isSettled(task: StoredTask): boolean {
@@ -113,26 +113,4 @@ function byId(records: StatusRecord[]): RecordsById {
   const map: RecordsById = {};
   for (const record of records) map[record.id] = record;
   return map;
-}
-
-/** How long a call that reads a status waits for the task's handler to have it too. */
-const COPY_PATIENCE_MS = 1000;
-
-/** Reads something about a task. If its handler is just being told a new status, that is given a moment first. */
-export async function readTask<T>(
-  client: Client,
-  id: string,
-  read: (tx: Transaction, task: StoredTask) => Steps<T>,
-): Promise<T> {
-  function* ifCopied(tx: Transaction): Steps<T | undefined> {
-    const task = yield* tx.existingTask(id);
-    return task.uncopied ? undefined : yield* read(tx, task);
-  }
-  return (
-    (await client.read(ifCopied)) ??
-    (await client.poller.until(ifCopied, COPY_PATIENCE_MS)) ??
-    client.read(function* (tx) {
-      return yield* read(tx, yield* tx.existingTask(id));
-    })
-  );
 }

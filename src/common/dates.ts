@@ -12,7 +12,7 @@ const CLOCK =
 const EXAMPLES = 'Write it like 2030-05-17, "2030-05-17 14:30", 2030-05-17T14:30Z, "tomorrow 9am" or 14:30.';
 const DAY_MS = 86_400_000;
 
-export interface DateOptions {
+interface DateOptions {
   /** Which day a time with no date is on: its next occurrence, or its last. */
   looking: 'ahead' | 'back';
   now?: number;

@@ -47,7 +47,12 @@ export function replaceFile(file: string, text: string, { sync = false } = {}): 
     removeFile(draft);
     throw error;
   }
-  if (sync) closeAfter(fs.openSync(dirname(file), 'r'), fs.fsyncSync);
+  if (sync) syncFolder(dirname(file));
+}
+
+/** Makes a rename in the folder survive a power cut. */
+export function syncFolder(folder: string): void {
+  closeAfter(fs.openSync(folder, 'r'), fs.fsyncSync);
 }
 
 export function removeFile(file: string): void {
@@ -56,6 +61,17 @@ export function removeFile(file: string): void {
 
 export function readTextFile(file: string): string | undefined {
   return unlessMissing(() => fs.readFileSync(file, 'utf8'));
+}
+
+/** A JSON object that was stored without a sync. `undefined` if it is missing, or a power cut has left it unfinished. */
+export function readJsonNote<Note>(file: string): Note | undefined {
+  const text = readTextFile(file);
+  return text?.endsWith('}') ? JSON.parse(text) : undefined;
+}
+
+/** The names in a folder. A missing one counts as empty. */
+export function listFolder(folder: string): string[] {
+  return unlessMissing(() => fs.readdirSync(folder)) ?? [];
 }
 
 /** A missing file counts as empty. */

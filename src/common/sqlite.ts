@@ -1,5 +1,6 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import type { DatabaseSyncInstance } from '@photostructure/sqlite';
+import { OWNER_ONLY_FILE } from './files.ts';
 import { requireLazily } from './require.ts';
 
 export type Database = DatabaseSyncInstance;
@@ -8,7 +9,7 @@ export type Database = DatabaseSyncInstance;
 export function openDatabase(file: string): Database {
   const { DatabaseSync } = requireLazily('@photostructure/sqlite') as typeof import('@photostructure/sqlite');
   // Not for a file that exists: closing any descriptor of it would drop this process's locks on it.
-  if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
+  if (!existsSync(file)) closeSync(openSync(file, 'a', OWNER_ONLY_FILE));
   return new DatabaseSync(file);
 }
 

@@ -4,10 +4,11 @@ export type Awaitable<T> = T | Promise<T>;
 // biome-ignore lint/suspicious/noExplicitAny: JSON from another process has no static type, as with JSON.parse.
 export type Untyped = any;
 
-export type Status = 'pending' | 'processing' | 'retrying' | 'completed' | 'failed' | 'cancelled';
+export type FinalStatus = 'completed' | 'failed' | 'cancelled';
+export type Status = 'pending' | 'processing' | 'retrying' | FinalStatus;
 
 export const UNFINISHED_STATUSES: readonly Status[] = ['pending', 'processing', 'retrying'];
-export const FINAL_STATUSES: readonly Status[] = ['completed', 'failed', 'cancelled'];
+export const FINAL_STATUSES: readonly FinalStatus[] = ['completed', 'failed', 'cancelled'];
 export const STATUSES: readonly Status[] = [...UNFINISHED_STATUSES, ...FINAL_STATUSES];
 
 export function isFinal(status: unknown): boolean {

@@ -1,13 +1,8 @@
+import { formatDuration, formatRoughly } from '../common/format-duration.ts';
 import type { StatusRecord } from '../queue/status-record.ts';
 import { workLine } from '../queue/work-line.ts';
 
 const DAY = 86_400_000;
-const UNITS = [
-  ['d', DAY],
-  ['h', 3_600_000],
-  ['m', 60_000],
-  ['s', 1000],
-] as const;
 
 const whole = new Intl.NumberFormat();
 const compact = new Intl.NumberFormat(undefined, { notation: 'compact' });
@@ -16,20 +11,11 @@ export const formatCount = (count: number): string => whole.format(count);
 export const formatCompact = (count: number): string => compact.format(count);
 export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-/** In its largest unit, and with `units` 2 the next one too. */
-export function formatDuration(ms: number, units: 1 | 2 = 2): string {
-  if (ms < 1000) return `${Math.max(Math.floor(ms), 0)}ms`;
-  if (ms < 10_000 && units === 2) return `${Math.floor(ms / 100) / 10}s`;
-  const [first, second] = UNITS.filter(([, size]) => size <= ms);
-  const [name, size] = first as (typeof UNITS)[number];
-  const rest = second && units === 2 ? Math.floor((ms % size) / second[1]) : 0;
-  return `${Math.floor(ms / size)}${name}${rest ? ` ${rest}${second?.[0]}` : ''}`;
-}
-
 export function formatRelative(time: number): string {
   const ahead = time - Date.now();
   if (Math.abs(ahead) < 1000) return 'now';
-  return ahead > 0 ? `in ${formatDuration(ahead, ahead < 60_000 ? 1 : 2)}` : `${formatDuration(-ahead, 1)} ago`;
+  if (ahead < 0) return `${formatRoughly(-ahead)} ago`;
+  return `in ${ahead < 60_000 ? formatRoughly(ahead) : formatDuration(ahead)}`;
 }
 
 /** How long the task ran, or has been running. Empty while it waits. */
@@ -54,7 +40,7 @@ export function formatTick(time: number, lengthMs: number): string {
 }
 
 /** In a line. Files in the task's folder go without it. */
-export function describeWork({ work, cwd }: StatusRecord): string {
+export function formatWork({ work, cwd }: StatusRecord): string {
   return workLine(work, (file) => (file.startsWith(`${cwd}/`) ? file.slice(cwd.length + 1) : file));
 }
 

@@ -40,7 +40,7 @@ export function repeat(step: (signal: AbortSignal) => Promise<void>, everyMs: nu
   };
 }
 
-export interface Polled<Data> {
+interface Polled<Data> {
   /** The last answer. It stays until a new path has one, so that nothing flickers. */
   data?: Data;
   error?: string;

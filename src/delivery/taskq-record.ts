@@ -9,7 +9,7 @@ import { statusLine } from './status-line.ts';
 /** The value in which a task that repeats keeps its last failure, as a later success replaces its result. */
 export const LAST_FAILURE_KEY = 'lastFailure';
 
-export interface TaskqResponse {
+interface TaskqResponse {
   Status: string;
   Body: string;
 }

@@ -10,7 +10,7 @@ export interface AttemptLink {
 }
 
 /** What a handler can do only when it came from the queue. */
-export interface QueueLink {
+interface QueueLink {
   /** Whether the task is final. Throws if it has been cleaned. */
   hasEnded(): Awaitable<boolean>;
   /** Calls the listener when the task may have changed, until the returned function is called. */

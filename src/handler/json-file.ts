@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { dirname } from 'node:path';
 import type { SyncAdapter } from 'lowdb';
 import { messageOf, StorageError, unlessMissing } from '../common/errors.ts';
-import { OWNER_ONLY_FILE, removeFile } from '../common/files.ts';
+import { OWNER_ONLY_FILE, removeFile, syncFolder } from '../common/files.ts';
 import { isPlainObject } from '../common/json.ts';
 import type { Values } from './values.ts';
 
@@ -43,7 +43,7 @@ export class JsonFile implements SyncAdapter<Values> {
   /** Only for the holder of the file's lock. All writers share one draft, so those that are killed leave no litter. */
   write(data: Values): void {
     const target = this.realPath();
-    const draft = draftOf(target);
+    const draft = draftFileOf(target);
     const bytes = Buffer.from(`${JSON.stringify(data)}\n`);
     try {
       fs.writeFileSync(draft, bytes, { mode: OWNER_ONLY_FILE, flush: this.#isSynced });
@@ -63,7 +63,7 @@ export class JsonFile implements SyncAdapter<Values> {
 
   remove(): void {
     removeFile(this.#path);
-    removeFile(draftOf(this.#path));
+    removeFile(draftFileOf(this.#path));
   }
 }
 
@@ -74,15 +74,6 @@ function parseObject(bytes: Buffer): Values {
   return Object.setPrototypeOf(data, null);
 }
 
-function draftOf(path: string): string {
+function draftFileOf(path: string): string {
   return `${path}.draft`;
-}
-
-function syncFolder(folder: string): void {
-  const descriptor = fs.openSync(folder, 'r');
-  try {
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }

@@ -10,7 +10,7 @@ export interface LogChunk {
   nextOffset: number;
 }
 
-export interface LogBytes {
+interface LogBytes {
   bytes: Buffer;
   nextOffset: number;
 }
@@ -25,7 +25,8 @@ export interface ByteLog {
 
 export const DEFAULT_READ_BYTES = 16 * 1024 * 1024;
 const MAX_READ_BYTES = 256 * 1024 * 1024;
-const LONGEST_CHARACTER = 4;
+/** In UTF-8 bytes. */
+export const LONGEST_CHARACTER = 4;
 
 /** Marks the `writeLog` and `readLog` that only wrap a byte log, so that a subclass's own are never bypassed. */
 export const WRAPS_BYTES: unique symbol = Symbol.for('taskfork.wrapsBytes');

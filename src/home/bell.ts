@@ -30,13 +30,13 @@ export class Bell {
     this.#rangAt = now;
     clearTimeout(this.#lateRing);
     this.#lateRing = undefined;
-    attempt(() => writeSync(this.#open(), STROKE, 0, 1, 0));
+    ignoringErrors(() => writeSync(this.#open(), STROKE, 0, 1, 0));
   }
 
   listen(listener: () => void): () => void {
     const own = (): void => listener();
     this.#listeners.add(own);
-    this.#watcher ??= attempt(() => this.#watch());
+    this.#watcher ??= ignoringErrors(() => this.#watch());
     return () => {
       this.#listeners.delete(own);
       if (this.#listeners.size === 0) this.#stopWatching();
@@ -69,7 +69,7 @@ export class Bell {
   }
 }
 
-function attempt<T>(action: () => T): T | undefined {
+function ignoringErrors<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch {

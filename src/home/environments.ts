@@ -1,7 +1,6 @@
 // Submitters' environments hold secrets, so they stay in private files on their own host, whatever the queue is.
-import { readdirSync, statSync } from 'node:fs';
-import { unlessMissing } from '../common/errors.ts';
-import { readTextFile, removeFile, replaceFile } from '../common/files.ts';
+import { statSync } from 'node:fs';
+import { listFolder, readTextFile, removeFile, replaceFile } from '../common/files.ts';
 import { inheritableEnvironment } from '../process/marker.ts';
 import { readEnvFile } from './env-file.ts';
 import type { Home } from './home.ts';
@@ -36,6 +35,6 @@ export function removeEnvironment(home: Home, name: string): void {
 }
 
 export function environmentsSavedBefore(home: Home, time: number): string[] {
-  const names = unlessMissing(() => readdirSync(home.path(FOLDER))) ?? [];
+  const names = listFolder(home.path(FOLDER));
   return names.filter((name) => (statSync(home.path(FOLDER, name), { throwIfNoEntry: false })?.mtimeMs ?? time) < time);
 }

@@ -1,8 +1,6 @@
 // How a worker ended, for the manager that finds it dead. Only the worker and its parent can know, and neither can
 // wait for the queue at that moment.
-import { readdirSync } from 'node:fs';
-import { unlessMissing } from '../common/errors.ts';
-import { readTextFile, removeFile, replaceFile } from '../common/files.ts';
+import { listFolder, readJsonNote, removeFile, replaceFile } from '../common/files.ts';
 import { keyOf, type ProcessId } from '../process/identity.ts';
 import type { Home } from './home.ts';
 
@@ -17,13 +15,12 @@ export function writeExitNote(home: Home, worker: ProcessId, note: object): void
 }
 
 export function readExitNote<Note>(home: Home, worker: ProcessId): Note | undefined {
-  const text = readTextFile(home.path(FOLDER, keyOf(worker)));
-  return text?.endsWith('}') ? JSON.parse(text) : undefined;
+  return readJsonNote(home.path(FOLDER, keyOf(worker)));
 }
 
 /** The keys of the workers that have a note. */
 export function listExitNotes(home: Home): string[] {
-  return unlessMissing(() => readdirSync(home.path(FOLDER))) ?? [];
+  return listFolder(home.path(FOLDER));
 }
 
 export function removeExitNote(home: Home, workerKey: string): void {

@@ -1,6 +1,6 @@
 // Whether a home has a manager. A client looks after it has stored work, and a manager withdraws before its last look
 // at the queue, so one of the two always sees the other.
-import { readTextFile, removeFile, replaceFile } from '../common/files.ts';
+import { readJsonNote, removeFile, replaceFile } from '../common/files.ts';
 import { detach } from '../process/detach.ts';
 import { identify, isAlive, type ProcessId, thisProcess } from '../process/identity.ts';
 import { inheritableEnvironment } from '../process/marker.ts';
@@ -40,10 +40,6 @@ export function announceManager(home: Home): void {
   replaceFile(home.path(ELECTED), JSON.stringify(thisProcess()));
 }
 
-export function isAnnounced(home: Home): boolean {
-  return processIn(home, ELECTED)?.pid === process.pid;
-}
-
 /** From here on, clients no longer count on this process. */
 export function withdrawManager(home: Home): void {
   for (const name of [STARTING, ELECTED]) {
@@ -57,7 +53,5 @@ function liveProcessIn(home: Home, name: string): ProcessId | undefined {
 }
 
 function processIn(home: Home, name: string): ProcessId | undefined {
-  // A power cut can leave the file empty.
-  const text = readTextFile(home.path(name));
-  return text?.endsWith('}') ? JSON.parse(text) : undefined;
+  return readJsonNote(home.path(name));
 }

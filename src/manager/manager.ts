@@ -21,7 +21,7 @@ const POLL_MS = 1000;
 const LEAST_PAUSE_MS = 3;
 const HOUSEKEEPING_MS = 5000;
 
-export interface ManagerOptions {
+interface ManagerOptions {
   idlesOut: boolean;
   /** Called once this process is the manager. */
   onElected?(): void;

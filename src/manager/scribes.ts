@@ -4,6 +4,7 @@ import { environmentFor } from '../home/environments.ts';
 import { detach } from '../process/detach.ts';
 import { isAlive } from '../process/identity.ts';
 import { localize } from '../queue/hosts/localize.ts';
+import { storedTasks } from '../queue/listing.ts';
 import type { Site } from '../queue/open.ts';
 import type { Records } from '../queue/records.ts';
 import type { RunningTask, StoredTask } from '../queue/task.ts';
@@ -39,8 +40,7 @@ export class Scribes {
 
     // One submitter's tasks can share a child.
     const batches = new Map<string, StoredTask[]>();
-    for (const task of await this.#site.queue.read((tx) => tx.tasks(ids))) {
-      if (!task) continue;
+    for (const task of await this.#site.queue.read((tx) => storedTasks(tx, ids))) {
       const key = isCustom(task.handler) ? JSON.stringify(task.context) : task.id;
       batches.set(key, [...(batches.get(key) ?? []), task]);
     }

@@ -3,7 +3,7 @@ import type { UseCollection } from './durable-collection.ts';
 import { driver, isDuplicateKey } from './errors.ts';
 import { WriteQueue } from './write-queue.ts';
 
-export interface Chunk {
+interface Chunk {
   /** The task's id and the offset of the first byte. Two writers cannot both take an offset, and no index is needed. */
   _id: string;
   end: number;

@@ -8,13 +8,13 @@ import { WriteQueue } from './write-queue.ts';
 /** Simple values are stored as they are, so that they can be queried. BSON cannot hold all JSON, so the rest is text. */
 type StoredValue = string | number | boolean | null | { json: string } | { large: string };
 
-export interface TaskDocument {
+interface TaskDocument {
   _id: string;
   values?: Record<string, StoredValue>;
 }
 
 /** A value that is kept outside its task's document, which MongoDB limits to 16 MB. */
-export interface LargeValue {
+interface LargeValue {
   _id: string;
   json: string;
 }

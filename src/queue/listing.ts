@@ -3,17 +3,20 @@ import type { Steps, TaskFilter } from './contract.ts';
 import type { RunningTask, StoredTask } from './task.ts';
 import type { Transaction } from './transaction.ts';
 
+const NO_BOUND = Number.MAX_SAFE_INTEGER;
+
 export interface Listing extends Omit<TaskFilter, 'status'> {
   statuses?: readonly Status[];
   above?: number;
   below?: number;
   newestFirst?: boolean;
-  limit: number;
+  /** All of them unless given. */
+  limit?: number;
 }
 
 /** Tasks in order of submission, with any of the statuses. */
 export function* listTasks(tx: Transaction, listing: Listing): Steps<StoredTask[]> {
-  const { statuses, above = 0, below = Number.MAX_SAFE_INTEGER, newestFirst = false, limit, ...filter } = listing;
+  const { statuses, above = 0, below = NO_BOUND, newestFirst = false, limit = NO_BOUND, ...filter } = listing;
   // A group's tasks are indexed by status.
   const wanted = statuses ?? (filter.group === undefined ? [undefined] : STATUSES);
   let tasks: StoredTask[] = [];
@@ -27,10 +30,15 @@ export function* listTasks(tx: Transaction, listing: Listing): Steps<StoredTask[
 }
 
 export function* findAll(tx: Transaction, { status, ...filter }: TaskFilter & { status: Status }): Steps<StoredTask[]> {
-  return yield* listTasks(tx, { ...filter, statuses: [status], limit: Number.MAX_SAFE_INTEGER });
+  return yield* listTasks(tx, { ...filter, statuses: [status] });
 }
 
 export function* runningOnThisHost(tx: Transaction): Steps<RunningTask[]> {
   const running = (yield* findAll(tx, { status: 'processing' })) as RunningTask[];
   return running.filter(({ claim }) => claim.host === tx.host.id);
+}
+
+/** Without those that have been cleaned. */
+export function* storedTasks(tx: Transaction, ids: readonly string[]): Steps<StoredTask[]> {
+  return (yield* tx.tasks(ids)).filter((task) => task !== undefined);
 }

@@ -24,7 +24,7 @@ export interface Lender {
 }
 
 /** A process that follows `events()`. Changes are recorded only while there is one. */
-export interface Watcher {
+interface Watcher {
   id: string;
   /** The last change that it has seen. */
   cursor: number;

@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import { type FSWatcher, watch } from 'chokidar';
+import { digestOf } from '../common/digest.ts';
 import { InvalidInputError } from '../common/errors.ts';
 import type { Site } from '../queue/open.ts';
 import type { ScheduleFile } from '../queue/schedules.ts';
-import { digestOf, loadText, readScheduleText } from './file/load.ts';
+import { loadText, readScheduleText } from './file/load.ts';
 import { pruneRuns } from './pruning.ts';
 import { type LoadedFile, startedFilesOnThisHost, storeFile } from './storing.ts';
 

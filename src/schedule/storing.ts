@@ -22,7 +22,7 @@ export interface LoadedFile {
   queue?: string;
 }
 
-export interface StoreOptions {
+interface StoreOptions {
   /** Without it, a file that is not started gets no occurrences yet. */
   beginning?: Beginning;
   /** Becomes the owner of a file that is started. */

@@ -40,7 +40,7 @@ export function latestOnTime(timing: Timing, now: number): number | undefined {
   return latest;
 }
 
-export interface Step {
+interface Step {
   /** The occurrence to run now, if any. */
   run?: number;
   next?: number;

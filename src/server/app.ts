@@ -3,7 +3,7 @@ import type { TaskManager } from '../task/task-manager.ts';
 import { apiRoutes, publicRoutes } from './api/index.ts';
 import { requireSecret } from './auth.ts';
 import type { Settings } from './options.ts';
-import { MAX_BODY_BYTES, Refusal, sendError } from './replies.ts';
+import { MAX_BODY_BYTES, Refusal, sendRefusal } from './replies.ts';
 import type { Secrets } from './secrets.ts';
 import { taskqRoutes } from './taskq/routes.ts';
 
@@ -16,11 +16,11 @@ export function buildApp(manager: TaskManager, { tls, defaults }: Settings, secr
     https: tls,
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: REQUEST_TIMEOUT_MS,
-    frameworkErrors: sendError,
+    frameworkErrors: sendRefusal,
   });
   // Routes add their own, so that no body is parsed for a caller without a secret.
   app.removeAllContentTypeParsers();
-  app.setErrorHandler(sendError);
+  app.setErrorHandler(sendRefusal);
   app.setNotFoundHandler(({ method, url }) => {
     throw new Refusal(404, 'route', `There is no route ${method} ${url.split('?')[0]}. Check the method and the path.`);
   });

@@ -1,15 +1,15 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import type { FastifyRequest, onRequestHookHandler } from 'fastify';
-import { Refusal, sendError } from './replies.ts';
+import { Refusal, sendRefusal } from './replies.ts';
 
 // Digests have one length, so the time that a comparison takes says nothing about the secret.
-const digestOf = (secret: string): Buffer => hash('sha256', secret, 'buffer');
+const hashOf = (secret: string): Buffer => hash('sha256', secret, 'buffer');
 
 /** Lets in the requests that carry one of the secrets, before their bodies are read. `name` is for the message. */
 export function requireSecret(name: string, secrets: string[]): onRequestHookHandler {
-  const digests = secrets.map(digestOf);
+  const digests = secrets.map(hashOf);
   const isRight = (offer: string): boolean => {
-    const offered = digestOf(offer);
+    const offered = hashOf(offer);
     return digests.some((digest) => timingSafeEqual(digest, offered));
   };
   return (request, reply, done) => {
@@ -18,7 +18,7 @@ export function requireSecret(name: string, secrets: string[]): onRequestHookHan
     const problem = `The ${name} is ${offers.length > 0 ? 'wrong' : 'missing'}`;
     const remedy = 'Send it as ?secret= or as "Authorization: Bearer". "taskfork serve --print-secret" shows it';
     reply.header('www-authenticate', 'Bearer');
-    sendError(new Refusal(401, 'secret', `${problem}. ${remedy}.`), request, reply);
+    sendRefusal(new Refusal(401, 'secret', `${problem}. ${remedy}.`), request, reply);
   };
 }
 

@@ -14,7 +14,7 @@ export interface Address {
   port: number;
 }
 
-export interface Listener {
+interface Listener {
   port: number;
   close(): Promise<void>;
 }

@@ -5,7 +5,7 @@ import { maskPasswords } from '../common/mask.ts';
 
 export const MAX_BODY_BYTES = 16 * 1024 * 1024;
 
-export interface Envelope<Data> {
+interface Envelope<Data> {
   status: boolean;
   data: Data;
   errors: Record<string, string>;
@@ -36,7 +36,7 @@ export function success<Data>(data: Data): Envelope<Data> {
   return { status: true, data, errors: {} };
 }
 
-export function sendError(error: Error, _request: FastifyRequest, reply: FastifyReply): void {
+export function sendRefusal(error: Error, _request: FastifyRequest, reply: FastifyReply): void {
   const { statusCode, field, message } = toRefusal(error);
   const envelope: Envelope<[]> = { status: false, data: [], errors: { [field]: maskPasswords(message) } };
   reply.code(statusCode).send(envelope);

@@ -5,9 +5,10 @@ import { Client } from '../client/client.ts';
 import { followChanges } from '../client/events.ts';
 import { type ListOptions, listRecords } from '../client/listing.ts';
 import { cancelMembers, waitForMembers } from '../client/members.ts';
-import { type GroupSummary, type Metrics, readMetrics, summarizeGroup } from '../client/metrics.ts';
+import { type GroupSummary, listGroups, type Metrics, readMetrics } from '../client/metrics.ts';
+import { readTask } from '../client/reading.ts';
 import { retryTasks } from '../client/retrying.ts';
-import { expectTimeout, type RecordsById, readTask, waitForTasks } from '../client/waiting.ts';
+import { expectTimeout, type RecordsById, waitForTasks } from '../client/waiting.ts';
 import { expectInteger, expectKey, expectOptions, refuse } from '../common/expect.ts';
 import type { Untyped } from '../common/types.ts';
 import type { TaskHandler } from '../handler/handler.ts';
@@ -176,7 +177,7 @@ export class TaskManager {
 
   /** Every group, by name, with its limit and counts. */
   async getGroups(): Promise<GroupSummary[]> {
-    return (await this.client.read((tx) => tx.scan('group'))).map(([, group]) => summarizeGroup(group));
+    return listGroups(this.client);
   }
 
   /** Removes finished tasks with their logs and values, and returns their records. */

@@ -1,6 +1,6 @@
 import { type CancelOptions, cancelTasks } from '../client/cancelling.ts';
 import { expectTimeout, type RecordsById, waitForTasks } from '../client/waiting.ts';
-import type { StoredTask } from '../queue/task.ts';
+import { storedTasks } from '../queue/listing.ts';
 import type { TaskDraft } from './options.ts';
 import type { SubmitOptions } from './submitter.ts';
 import { TaskManager } from './task-manager.ts';
@@ -58,7 +58,7 @@ export abstract class TaskSet {
     await cancelTasks(
       this.#manager.client,
       function* (tx) {
-        const tasks = (yield* tx.tasks(ids)).filter((task): task is StoredTask => task !== undefined);
+        const tasks = yield* storedTasks(tx, ids);
         wasAnyTooLate =
           tasks.length < ids.length || tasks.some(({ status }) => status === 'completed' || status === 'failed');
         return tasks;

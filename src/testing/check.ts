@@ -1,7 +1,7 @@
 import type { Handler } from '../handler/handler.ts';
 
 /** What one check works with. Every handler is open, and is closed when the check ends. */
-export interface Subject {
+interface Subject {
   /** The handler of a new task. */
   handler: Handler;
   /** Another handler of that task, as a second process would build it. */

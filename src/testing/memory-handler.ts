@@ -5,7 +5,7 @@ import { ByteLogHandler } from '../handler/byte-log-handler.ts';
 import type { HandlerOptions } from '../handler/handler.ts';
 import { decodeValues, encodeValues, expectValueKey, type Values } from '../handler/values.ts';
 
-export interface MemoryTask {
+interface MemoryTask {
   /** The log, followed by room to grow. */
   buffer: Buffer;
   logSize: number;

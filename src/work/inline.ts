@@ -1,5 +1,3 @@
-import { isAbsolute, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { InvalidInputError } from '../common/errors.ts';
 import { requireLazily } from '../common/require.ts';
 import type { Untyped } from '../common/types.ts';
@@ -79,19 +77,4 @@ function refuseOutsider(name: string): never {
   throw new InvalidInputError(
     `The work uses "${name}" from outside itself, and a function reaches its process as source text alone. ${REMEDIES}`,
   );
-}
-
-/** The file of the code that called into this package, or a stand-in in the working directory. */
-export function callingScript(): string {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  Error.prepareStackTrace = (_error, frames) => frames;
-  Error.stackTraceLimit = 30;
-  const frames = new Error().stack as unknown as NodeJS.CallSite[];
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-
-  const ownFolder = fileURLToPath(new URL('.', import.meta.url));
-  const files = frames
-    .map((frame) => frame.getFileName() ?? '')
-    .map((name) => (name.startsWith('file:') ? fileURLToPath(name) : name));
-  return files.find((file) => isAbsolute(file) && !file.startsWith(ownFolder)) ?? join(process.cwd(), '[eval]');
 }

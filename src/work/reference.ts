@@ -7,7 +7,7 @@ export interface ExportRef {
   isLauncher?: true;
 }
 
-export interface ModuleWork extends ExportRef {
+interface ModuleWork extends ExportRef {
   kind: 'module';
 }
 
@@ -39,7 +39,7 @@ export interface HttpWork {
 }
 
 /** What a request that came through `serve` carries, so that its worker does not need the server. */
-export interface Served {
+interface Served {
   /** Absent for the home's own. */
   errorLog?: string;
   /** When it was first due, or 0 for at once. */

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { cliSandbox, untilFile } from './support.js';
+import { untilFile } from '../support/works.js';
+import { cliSandbox } from './support.js';
 
 const later = { delay: 3_600_000 };
 

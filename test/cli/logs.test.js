@@ -6,7 +6,8 @@ import fc from 'fast-check';
 import { FileHandler } from 'taskfork';
 import { offsetOfLastLines } from '../../src/cli/log/last-lines.ts';
 import { until } from '../support/until.js';
-import { cliSandbox, untilFile } from './support.js';
+import { untilFile } from '../support/works.js';
+import { cliSandbox } from './support.js';
 
 test('the log comes out byte for byte, from any offset, and a closed pipe ends it quietly', async (t) => {
   const box = await cliSandbox(t);

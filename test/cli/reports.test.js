@@ -3,7 +3,8 @@ import { test } from 'node:test';
 import { stripVTControlCharacters } from 'node:util';
 import { widthOf } from '../../src/cli/output/text.ts';
 import { until } from '../support/until.js';
-import { cliSandbox, untilFile } from './support.js';
+import { untilFile } from '../support/works.js';
+import { cliSandbox } from './support.js';
 
 const HOUR = 3_600_000;
 

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { until } from '../support/until.js';
-import { cliSandbox, untilFile } from './support.js';
+import { untilFile } from '../support/works.js';
+import { cliSandbox } from './support.js';
 
 test('run prints the id alone and returns while the task goes on, even past a paused queue', async (t) => {
   const box = await cliSandbox(t);

@@ -3,9 +3,6 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { CLI, sandbox } from '../support/sandbox.js';
 import { startOnTerminal } from '../support/terminal.js';
 
-/** A shell line that ends once the test has written this file. */
-export const untilFile = (name) => `until [ -e ${name} ]; do sleep 0.02; done`;
-
 /** A sandbox with taskfork on its PATH, and short ways to call it. */
 export async function cliSandbox(t, options) {
   const box = await sandbox(t, options);
@@ -32,6 +29,5 @@ export async function cliSandbox(t, options) {
     box.manager.enqueue({ kind: 'shell', line }, undefined, { cwd: box.dir, ...taskOptions });
   box.finishShell = async (line, taskOptions) =>
     (await box.manager.waitForTask(await box.queueShell(line, taskOptions))).id;
-  box.statusOf = async (id) => (await box.manager.getTaskStatus(id)).status;
   return box;
 }

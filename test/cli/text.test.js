@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { splitWords } from '../../src/cli/completion/answer.ts';
-import { formatBar, formatDuration, formatRelative } from '../../src/cli/output/format.ts';
+import { formatBar, formatRelative } from '../../src/cli/output/format.ts';
 import { renderTable } from '../../src/cli/output/table.ts';
 import { escapeJson, widthOf } from '../../src/cli/output/text.ts';
+import { formatDuration } from '../../src/common/format-duration.ts';
 import { quoteForShell } from '../../src/common/shell.ts';
 
 const SEEDED = { seed: 1, numRuns: 300 };

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { stripVTControlCharacters } from 'node:util';
 import { until } from '../support/until.js';
-import { cliSandbox, untilFile } from './support.js';
+import { untilFile } from '../support/works.js';
+import { cliSandbox } from './support.js';
 
 test('it exits 0 if all completed, 1 naming those that did not, and 124 on timeout', async (t) => {
   const box = await cliSandbox(t);

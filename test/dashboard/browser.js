@@ -1,12 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { after, test } from 'node:test';
 import { served } from '../server/api/support.js';
+import { findProgram } from '../support/programs.js';
 
-const { TASKFORK_TEST_CHROMIUM, PATH = '', CI } = process.env;
-const onPath = PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
-const executablePath = TASKFORK_TEST_CHROMIUM || onPath.find(existsSync);
+const { TASKFORK_TEST_CHROMIUM, CI } = process.env;
+const executablePath = TASKFORK_TEST_CHROMIUM || findProgram('chromium');
 
 const MISSING =
   'Chromium was not found. Install it (on Debian: apt-get install chromium), or set TASKFORK_TEST_CHROMIUM to its path.';

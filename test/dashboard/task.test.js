@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { Task } from 'taskfork';
+import { untilFile } from '../support/works.js';
 import { pageTest } from './browser.js';
-
-const untilFile = (file) => `until [ -e ${file} ]; do sleep 0.05; done`;
 
 pageTest('a log grows, in colour, with its progress line drawn over', async ({ box, manager, page, open }) => {
   const line = String.raw`printf '\033[31mred\033[0m\n10%%'; ${untilFile('go')}; printf '\r100%%\ndone\n'`;

@@ -3,10 +3,10 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { InvalidInputError } from 'taskfork';
 import { conformanceTests } from 'taskfork/testing';
+import { range } from '../support/range.js';
 import { runScript } from './scripts.js';
 import { describeEachHandler } from './stores.js';
 
-const range = (length) => Array.from({ length }, (_, index) => index);
 const anyText = fc.string({ unit: fc.oneof(fc.constantFrom(...'.$%_\0a0', '\ud800'), fc.string({ unit: 'binary' })) });
 
 describeEachHandler(({ create, source }) => {

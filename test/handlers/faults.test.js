@@ -3,11 +3,10 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { FileHandler, JsonHandler, MongoHandler, StorageError, Task } from 'taskfork';
 import { freePort, skipWithoutOwnMongod, startMongod, withClient } from '../support/mongod.js';
+import { range } from '../support/range.js';
 import { sandbox } from '../support/sandbox.js';
 import { until } from '../support/until.js';
 import { tailOf } from './stores.js';
-
-const range = (length) => Array.from({ length }, (_, index) => index);
 
 test('20 tasks set 50 keys each through one JsonHandler file, some are killed, and every acknowledged key is there', async (t) => {
   const box = await sandbox(t);

@@ -13,7 +13,7 @@ process.once('exit', () => rmSync(root, { recursive: true, force: true }));
 export const newFolder = () => mkdtempSync(join(root, 'store-'));
 
 /** `create(taskId?)` builds a handler, and `source(taskId?)` is the code that builds it in another process. */
-export function storeOf(Class, options) {
+function storeOf(Class, options) {
   return {
     create: (taskId) => new Class({ ...options(), taskId }),
     source: (taskId) => `new taskfork.${Class.name}(${JSON.stringify({ ...options(), taskId })})`,

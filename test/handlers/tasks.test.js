@@ -2,11 +2,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Task, TaskNotFoundError } from 'taskfork';
+import { range } from '../support/range.js';
 import { sandbox } from '../support/sandbox.js';
 import { until } from '../support/until.js';
 import { describeEachChoice, tailOf } from './stores.js';
-
-const range = (length) => Array.from({ length }, (_, index) => index);
 
 describeEachChoice(({ handler, isCustom }) => {
   const run = async (t, work, params, options) => {

@@ -5,23 +5,15 @@ import { Task, TaskBatch } from 'taskfork';
 import { kill } from '../support/processes.js';
 import { sandbox } from '../support/sandbox.js';
 import { until } from '../support/until.js';
-import { echo, holding, note, queued } from '../support/works.js';
-
-async function killManager(box) {
-  const [{ pid }] = await until(
-    () => box.processes('taskfork:manager').length > 0 && box.processes('taskfork:manager'),
-  );
-  kill(pid);
-  await until(() => !box.processes('taskfork:manager').some((manager) => manager.pid === pid));
-}
+import { echo, holding, note, queued, untilFile } from '../support/works.js';
 
 test('running tasks outlive the manager, and finish once each with their true results', async (t) => {
   const box = await sandbox(t);
   const script = await holding(box, { retry: {} });
-  const line = 'echo holding; until [ -e gate ]; do sleep 0.02; done; exit 3';
+  const line = `echo holding; ${untilFile('gate')}; exit 3`;
   const command = await box.manager.enqueue(Task.shell(line), undefined, { cwd: box.dir });
   await box.untilLog(command, 'holding');
-  await killManager(box);
+  await box.killManager();
   box.write('gate');
   await until(() => box.processes('until').length === 0);
 
@@ -38,7 +30,7 @@ test('running tasks outlive the manager, and finish once each with their true re
 test('the next manager adopts running tasks, and sees them die', async (t) => {
   const box = await sandbox(t);
   const { id, pid } = await holding(box);
-  await killManager(box);
+  await box.killManager();
   assert.equal((await queued(box, echo, { n: 1 }, { isolate: true })).status, 'completed');
   assert.equal((await box.manager.getTaskStatus(id)).status, 'processing');
   kill(pid);
@@ -53,7 +45,7 @@ test('a wait or a tail that is under way replaces a killed manager', async (t) =
   for (const outwait of [(id) => box.manager.waitForTask(id), follow]) {
     const { id, pid } = await holding(box);
     const ended = outwait(id);
-    await killManager(box);
+    await box.killManager();
     kill(pid);
     await ended;
     assert.equal((await box.manager.getTaskStatus(id)).status, 'failed');
@@ -135,7 +127,7 @@ test('a retry happens with nobody calling, though the manager was killed during 
   );
   await box.script(`await Task.withRetry('./flaky.js', {}, { delay: 50 })`);
   await until(() => existsSync(box.path('began')));
-  await killManager(box);
+  await box.killManager();
   box.write('gate');
   await until(() => existsSync(box.path('retried')));
 });

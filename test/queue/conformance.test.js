@@ -9,10 +9,10 @@ import { claimNext } from '../../src/queue/transitions/claim.ts';
 import { finish } from '../../src/queue/transitions/finish.ts';
 import { submit } from '../../src/queue/transitions/submit.ts';
 import { skipWithoutMongo, startMongod } from '../support/mongod.js';
+import { range } from '../support/range.js';
 import { until } from '../support/until.js';
 import { emptyQueue, increment, spec } from './queues.js';
 
-const range = (length) => Array.from({ length }, (_, index) => index);
 const byBytes = (a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b));
 const submitTo = (queue, specs) => queue.write((tx) => submit(tx, { specs, ids: newIds(specs.length) }));
 const count = (queue) => queue.read((tx) => tx.getText('value', 'count'));

@@ -3,10 +3,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { InvalidInputError, Scheduler, Task } from 'taskfork';
 import { until } from '../support/until.js';
+import { untilFile } from '../support/works.js';
 import { project } from './support.js';
 
 const outcomes = ({ runs }) => runs.map(({ identifier, status }) => `${identifier} ${status}`).sort();
-const UNTIL_GO = 'until [ -e go ]; do sleep 0.05; done';
+const UNTIL_GO = untilFile('go');
 
 test('a pass runs what is due in the file’s folder, and a missing handler fails its own task alone', async (t) => {
   const box = await project(

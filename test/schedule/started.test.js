@@ -3,7 +3,6 @@ import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { Scheduler } from 'taskfork';
 import { listAllSchedules } from '../../src/schedule/overview.ts';
-import { kill } from '../support/processes.js';
 import { until } from '../support/until.js';
 import { project } from './support.js';
 
@@ -15,12 +14,6 @@ tasks:
 const untilTick = (box, word) => until(() => box.lines('ticks').includes(word));
 const stored = (box) => listAllSchedules(box.manager.client);
 
-async function killManager(box) {
-  const [{ pid }] = box.processes('taskfork:manager');
-  kill(pid);
-  await until(() => box.processes('taskfork:manager').length === 0);
-}
-
 function saveAtomically(box, text) {
   renameSync(box.write('taskfork.yaml.new', text), box.path('taskfork.yaml'));
 }
@@ -30,7 +23,7 @@ test('it goes on after the manager is killed, with each occurrence once and the 
   const { stderr } = await box.cli(['schedule', 'start'], { env: { WORD: 'before' } });
   assert.match(stderr, /manager unit/);
   await until(() => box.lines('ticks').length >= 2);
-  await killManager(box);
+  await box.killManager();
   box.write('taskfork.yaml', ticking('after-$WORD'));
 
   await box.cli(['list']);

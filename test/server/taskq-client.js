@@ -9,7 +9,7 @@ export const SECRET = 'taskq-secret';
 export const LATER = 4_000_000_000;
 
 /** Speaks to a server as a TaskQ client does. */
-export function clientOf(url) {
+function clientOf(url) {
   const call = async (method, path, { body, headers, ...query } = {}) => {
     const given = Object.entries({ secret: SECRET, ...query }).filter(([, value]) => value !== undefined);
     const response = await fetch(`${url}${path}?${new URLSearchParams(given)}`, { method, body, headers });

@@ -2,15 +2,16 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { findProgram } from './programs.js';
 
 const externalUrl = process.env.TASKFORK_TEST_MONGO_URL;
-const isOnPath = (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, 'mongod')));
+const isOnPath = findProgram('mongod') !== undefined;
 const MISSING =
   'needs MongoDB: put mongod on PATH (`micromamba install -c conda-forge mongodb`), or set TASKFORK_TEST_MONGO_URL';
 

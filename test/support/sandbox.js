@@ -20,7 +20,7 @@ import { until } from './until.js';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'bin/taskfork.js');
 /** Whether each sandbox gets a MongoDB database as its queue. See scripts/test.js. */
-export const isOnMongo = process.env.TASKFORK_TEST_QUEUE === 'mongo';
+const isOnMongo = process.env.TASKFORK_TEST_QUEUE === 'mongo';
 
 // Every Node process of a test would read these certificates, and none needs them.
 delete process.env.NODE_EXTRA_CA_CERTS;
@@ -112,6 +112,10 @@ class Sandbox {
     return this.startCli(args, options).done;
   }
 
+  async statusOf(id) {
+    return (await this.manager.getTaskStatus(id)).status;
+  }
+
   async log(id) {
     return (await (await this.manager.attach(id)).readLog()).text;
   }
@@ -131,6 +135,13 @@ class Sandbox {
   /** The processes with this home whose command lines hold the text, such as `taskfork:manager` or `sleep`. */
   processes(text = '') {
     return processesWith(`TASKFORK_HOME=${this.home}`).filter(({ command }) => command.includes(text));
+  }
+
+  /** Waits for a manager, kills it, and resolves once it is gone. */
+  async killManager() {
+    const { pid } = await until(() => this.processes('taskfork:manager')[0]);
+    kill(pid);
+    await until(() => this.processes('taskfork:manager').every((manager) => manager.pid !== pid));
   }
 
   /** As a reboot would. */

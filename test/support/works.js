@@ -44,3 +44,6 @@ export async function holding(box, options, gate = 'gate') {
   await box.untilLog(id, 'holding');
   return box.manager.getTaskStatus(id);
 }
+
+/** A shell line that ends once the test has written this file. */
+export const untilFile = (name) => `until [ -e ${name} ]; do sleep 0.02; done`;

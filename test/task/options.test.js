@@ -6,7 +6,6 @@ import { until } from '../support/until.js';
 import { echo, fail, forked, holding, note, queued } from '../support/works.js';
 
 const HOUR = 3_600_000;
-const statusOf = async (box, id) => (await box.manager.getTaskStatus(id)).status;
 
 test('a bad option is refused with its name, and nothing is stored', async (t) => {
   const box = await sandbox(t);
@@ -141,7 +140,7 @@ test('a task that is cancelled between its attempts is not retried', async (t) =
   const id = await box.manager.enqueueWithRetry(fail, {}, { delay: HOUR });
   assert.equal((await box.untilStatus(id, 'retrying')).waitingFor, 'its delay to pass');
   assert.equal(await box.manager.cancelTask(id), true);
-  assert.equal(await statusOf(box, id), 'cancelled');
+  assert.equal(await box.statusOf(id), 'cancelled');
 });
 
 test('repeat runs again under one id, and each occurrence has its own attempts', async (t) => {
@@ -154,7 +153,7 @@ test('repeat runs again under one id, and each occurrence has its own attempts',
   const endless = await box.manager.enqueue(() => console.log('run'), {}, { repeat: { every: 1 } });
   await box.untilLog(endless, 'run\n'.repeat(5));
   assert.equal(await box.manager.cancelTask(endless), true);
-  assert.equal(await statusOf(box, endless), 'cancelled');
+  assert.equal(await box.statusOf(endless), 'cancelled');
 });
 
 test('onFailure is queued once the attempts are used up, with the record as its params', async (t) => {

@@ -4,7 +4,7 @@ import { type CancelOptions, cancelTasks } from '../../client/cancelling.ts';
 import type { Client } from '../../client/client.ts';
 import { refuse } from '../../common/expect.ts';
 import { UNFINISHED_STATUSES } from '../../common/types.ts';
-import { listTasks } from '../../queue/listing.ts';
+import { listTasks, storedTasks } from '../../queue/listing.ts';
 import type { StatusRecord } from '../../queue/status-record.ts';
 import { EXIT } from '../errors.ts';
 import { addExamples } from '../help.ts';
@@ -15,7 +15,7 @@ import { escapeText } from '../output/text.ts';
 import { managerOf, wantsJson } from '../session.ts';
 import { labelOf } from '../tasks/describe.ts';
 import { findTaskToCancel, resolveIds } from '../tasks/resolve.ts';
-import { countsOf, expectOneSelection, readRecords, type SelectionFlags, storedTasks } from '../tasks/selection.ts';
+import { expectKnownGroup, expectOneSelection, readRecords, type SelectionFlags } from '../tasks/selection.ts';
 
 export function define(command: Command): void {
   command
@@ -65,8 +65,8 @@ async function cancelNamed(client: Client, references: string[], options: Cancel
 }
 
 async function cancelAllOf(client: Client, group: string | undefined, options: CancelOptions): Promise<string[]> {
-  await client.read((tx) => countsOf(tx, group));
-  const unfinished = { group, statuses: UNFINISHED_STATUSES, limit: Number.MAX_SAFE_INTEGER };
+  await expectKnownGroup(client, group);
+  const unfinished = { group, statuses: UNFINISHED_STATUSES };
   const ids = await cancelTasks(client, (tx) => listTasks(tx, unfinished), options);
   note(ids.length > 0 ? `Cancelled ${plural(ids.length, 'task')}.` : 'There is no unfinished task to cancel.');
   return ids;

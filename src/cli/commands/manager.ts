@@ -1,21 +1,19 @@
-import { realpathSync } from 'node:fs';
 import type { Command } from 'commander';
-import { appendToFile, replaceFile } from '../../common/files.ts';
+import { formatDuration } from '../../common/format-duration.ts';
 import { maskPasswords } from '../../common/mask.ts';
 import { type Home, idleTime } from '../../home/home.ts';
 import { runningManager, startingManager } from '../../home/presence.ts';
 import { joinQueue, leaveQueue, listHosts } from '../../queue/hosts/membership.ts';
-import { type HostOptions, variablesOfHost } from '../../queue/hosts/settings.ts';
+import type { HostOptions } from '../../queue/hosts/settings.ts';
 import { commander } from '../commander.ts';
 import { CommandFailure } from '../errors.ts';
 import { addExamples } from '../help.ts';
 import { manageInForeground, startManager, stopManager } from '../manager/control.ts';
 import { renderHosts } from '../manager/hosts.ts';
+import { prepareService } from '../manager/service.ts';
 import { UNIT_FORMATS } from '../manager/units.ts';
-import { formatDuration } from '../output/format.ts';
 import { note, print, printJson } from '../output/print.ts';
 import { renderFields } from '../output/table.ts';
-import { escapeText } from '../output/text.ts';
 import { homeOf, managerOf, wantsJson } from '../session.ts';
 
 export function define(command: Command): void {
@@ -102,35 +100,9 @@ async function status(_flags: object, command: Command): Promise<void> {
 }
 
 function unit({ format }: { format: keyof typeof UNIT_FORMATS }, command: Command): void {
-  const home = homeOf(command);
   const { render, howToInstall } = UNIT_FORMATS[format];
-  home.create();
-  // launchd would make it readable by all.
-  appendToFile(home.ownLog, '');
-  const nodeFlags = home.queueUrl ? [`--env-file=${saveQueueUrl(home, home.queueUrl)}`] : [];
-  const argv = [
-    process.execPath,
-    ...nodeFlags,
-    realpathSync(process.argv[1] as string),
-    'manager',
-    'start',
-    '--foreground',
-  ];
-  const variables = {
-    TASKFORK_HOME: home.dir,
-    PATH: process.env.PATH ?? '',
-    ...(home.queueUrl && variablesOfHost(home)),
-  };
-  const text = render({ argv, variables, log: home.ownLog });
+  const text = render(prepareService(homeOf(command)));
   if (wantsJson(command)) printJson({ format, unit: `${text}\n` });
   else print(text);
   note(`\n${howToInstall}`);
-}
-
-/** Anyone can read a unit and a command line, and the URL may hold a password. */
-function saveQueueUrl(home: Home, url: string): string {
-  const file = home.path('manager.env');
-  replaceFile(file, `TASKFORK_QUEUE="${url.replace(/["\\\n]/g, encodeURIComponent)}"\n`, { sync: true });
-  note(`The queue's URL is not in the unit. It has been saved in ${escapeText(file)}, which only you can read.`);
-  return file;
 }

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import type { GroupSummary, Metrics } from '../../client/metrics.ts';
+import { formatDuration } from '../../common/format-duration.ts';
 import { STATUSES } from '../../common/types.ts';
 import { countUnfinished } from '../../queue/records.ts';
 import { addExamples } from '../help.ts';
 import { STATUS_COLORS } from '../output/colors.ts';
-import { formatCount, formatDuration, plural } from '../output/format.ts';
+import { formatCount, plural } from '../output/format.ts';
 import { note, print, printJson } from '../output/print.ts';
 import { type Cell, renderFields, renderTable } from '../output/table.ts';
 import { managerOf, wantsJson } from '../session.ts';

@@ -8,7 +8,7 @@ import { plural } from '../output/format.ts';
 import { note, print, printJson } from '../output/print.ts';
 import { managerOf, wantsJson } from '../session.ts';
 import { resolveIds } from '../tasks/resolve.ts';
-import { countsOf, pagesOf, readRecords, type SelectionFlags } from '../tasks/selection.ts';
+import { expectKnownGroup, pagesOf, readRecords, type SelectionFlags } from '../tasks/selection.ts';
 import { renderTasks } from '../tasks/task-table.ts';
 
 /** In one step, so that no step keeps others from the queue for long. */
@@ -63,7 +63,7 @@ function checkUsage(references: string[], { failed, group, name, all, dry }: Fla
 }
 
 async function failedIds(client: Client, { group, name }: Flags): Promise<string[]> {
-  await client.read((tx) => countsOf(tx, group));
+  await expectKnownGroup(client, group);
   const ids: string[] = [];
   for await (const page of pagesOf(client, { group, name, statuses: ['failed'] }))
     ids.push(...page.map(({ id }) => id));

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { ErrorRecord } from '../../common/error-record.ts';
 import { messageOf } from '../../common/errors.ts';
+import { formatDuration } from '../../common/format-duration.ts';
 import { maskPasswords } from '../../common/mask.ts';
 import type { Handler } from '../../handler/handler.ts';
 import type { AttemptSummary, StatusRecord } from '../../queue/status-record.ts';
@@ -8,12 +9,12 @@ import { addExamples } from '../help.ts';
 import { offsetOfLastLines } from '../log/last-lines.ts';
 import { piecesSoFar } from '../log/show.ts';
 import { paint, STATUS_COLORS } from '../output/colors.ts';
-import { formatBar, formatDuration, formatRelative, formatTime } from '../output/format.ts';
+import { formatBar, formatRelative, formatTime } from '../output/format.ts';
 import { note, print, printJson } from '../output/print.ts';
 import { type Cell, renderFields, renderTable } from '../output/table.ts';
 import { escapeLines, escapeText } from '../output/text.ts';
 import { managerOf, wantsJson } from '../session.ts';
-import { describeWork, firstLine } from '../tasks/describe.ts';
+import { firstLine, formatWork } from '../tasks/describe.ts';
 import { resolveId } from '../tasks/resolve.ts';
 import { runningTimeOf } from '../tasks/task-table.ts';
 
@@ -60,7 +61,7 @@ function renderRecord(record: StatusRecord): string[] {
     Status: { text: status, color: STATUS_COLORS[status] },
     'Waits for': record.waitingFor,
     Progress: percent !== null && formatBar(percent, 20),
-    Runs: describeWork(record.work),
+    Runs: formatWork(record.work),
     Directory: record.cwd,
     Params: preview(record.params),
     Group: record.group,

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { type RecordsById, WaitTimeoutError } from '../../client/waiting.ts';
+import { formatDuration } from '../../common/format-duration.ts';
 import { type Counts, countUnfinished } from '../../queue/records.ts';
 import { CommandFailure, EXIT } from '../errors.ts';
 import { addExamples } from '../help.ts';
 import { duration, pastTime } from '../input/values.ts';
 import { isTerminal } from '../output/colors.ts';
-import { formatCount, formatDuration, plural } from '../output/format.ts';
+import { formatCount, plural } from '../output/format.ts';
 import { animate } from '../output/live.ts';
 import { printJson } from '../output/print.ts';
 import { managerOf, wantsJson } from '../session.ts';

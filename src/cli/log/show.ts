@@ -9,7 +9,7 @@ import { expectCompleted } from '../waiting/verdict.ts';
 
 const PIECE_BYTES = 1024 * 1024;
 
-export interface ShowOptions {
+interface ShowOptions {
   offset: number;
   asJson: boolean;
 }

@@ -1,8 +1,9 @@
+import { formatDuration } from '../../common/format-duration.ts';
 import { maskPasswords } from '../../common/mask.ts';
 import type { RunSummary, ScheduledRun, ScheduleSummary } from '../../schedule/overview.ts';
 import type { ScheduleDetails } from '../../schedule/reporting.ts';
 import { paint, STATUS_COLORS } from './colors.ts';
-import { formatDuration, formatRelative, formatTime, plural } from './format.ts';
+import { formatRelative, formatTime, plural } from './format.ts';
 import { type Cell, type Column, renderFields, renderTable } from './table.ts';
 import { truncate } from './text.ts';
 

@@ -26,9 +26,9 @@ const FROM_TEXT: Record<string, Parser<unknown>> = {
   onFailure: shellWork,
 };
 
-export type Defaults = Omit<TaskDraft, 'work'> & { work: Work | undefined };
+type Defaults = Omit<TaskDraft, 'work'> & { work: Work | undefined };
 
-export interface TaskFile {
+interface TaskFile {
   drafts: TaskDraft[];
   /** Puts the number of a draft's line before what is wrong with it. */
   blame(index: number, error: unknown): InvalidInputError;

@@ -4,7 +4,7 @@ import { maskPasswords } from '../../common/mask.ts';
 import type { StatusRecord, WorkSummary } from '../../queue/status-record.ts';
 import { workLine } from '../../queue/work-line.ts';
 
-export function describeWork(work: WorkSummary): string {
+export function formatWork(work: WorkSummary): string {
   return workLine(work, shortPath);
 }
 

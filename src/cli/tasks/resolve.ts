@@ -11,10 +11,10 @@ import { CommandFailure } from '../errors.ts';
 const SHOWN_MATCHES = 5;
 const LARGEST_PAGE = 1024;
 
-export type Finder = (tx: Transaction, reference: string) => Steps<StoredTask>;
+type Finder = (tx: Transaction, reference: string) => Steps<StoredTask>;
 
 /** A whole name comes before the start of an id, which it could only equal by chance. */
-export function* findTask(tx: Transaction, reference: string): Steps<StoredTask> {
+function* findTask(tx: Transaction, reference: string): Steps<StoredTask> {
   if (!reference) throw new InvalidInputError('The id is empty. Give an id, the start of one, or a name.');
   return (yield* tx.task(reference)) ?? (yield* newestNamed(tx, reference)) ?? (yield* onlyWithPrefix(tx, reference));
 }

@@ -2,7 +2,7 @@
 import type { Client } from '../../client/client.ts';
 import { InvalidInputError } from '../../common/errors.ts';
 import type { Steps } from '../../queue/contract.ts';
-import { type Listing, listTasks } from '../../queue/listing.ts';
+import { type Listing, listTasks, storedTasks } from '../../queue/listing.ts';
 import type { Counts } from '../../queue/records.ts';
 import { type StatusRecord, statusRecordsOf } from '../../queue/status-record.ts';
 import type { StoredTask } from '../../queue/task.ts';
@@ -28,6 +28,10 @@ export function* countsOf(tx: Transaction, group: string | undefined): Steps<Cou
   throw new CommandFailure(`There is no group "${group}". "taskfork metrics" shows the groups.`);
 }
 
+export async function expectKnownGroup(client: Client, group: string | undefined): Promise<void> {
+  await client.read((tx) => countsOf(tx, group));
+}
+
 /** All that match, oldest first, in pages that are each read by themselves, so that memory stays flat. */
 export async function* pagesOf(client: Client, filter: Omit<Listing, 'limit'>): AsyncGenerator<StoredTask[]> {
   for (let above: number | undefined = 0; above !== undefined; ) {
@@ -36,11 +40,6 @@ export async function* pagesOf(client: Client, filter: Omit<Listing, 'limit'>): 
     if (page.length > 0) yield page;
     above = page[PAGE - 1]?.seq;
   }
-}
-
-/** Without those that have been cleaned. */
-export function* storedTasks(tx: Transaction, ids: readonly string[]): Steps<StoredTask[]> {
-  return (yield* tx.tasks(ids)).filter((task) => task !== undefined);
 }
 
 export function readRecords(client: Client, ids: readonly string[]): Promise<StatusRecord[]> {

@@ -1,9 +1,10 @@
+import { formatDuration } from '../../common/format-duration.ts';
 import { isFinal } from '../../common/types.ts';
 import type { StatusRecord } from '../../queue/status-record.ts';
 import { STATUS_COLORS } from '../output/colors.ts';
-import { formatBar, formatDuration, formatRelative } from '../output/format.ts';
+import { formatBar, formatRelative } from '../output/format.ts';
 import { type Cell, type Column, renderTable } from '../output/table.ts';
-import { describeWork } from './describe.ts';
+import { formatWork } from './describe.ts';
 
 const COLUMNS: Column[] = [
   { title: 'ID' },
@@ -25,13 +26,13 @@ export function renderTasks(records: readonly StatusRecord[], stream?: NodeJS.Wr
     runningTimeOf(record),
     formatRelative(record.createdAt),
     record.group ?? '',
-    { text: describeWork(record.work), color: 'dim' },
+    { text: formatWork(record.work), color: 'dim' },
   ]);
   return renderTable(COLUMNS, rows, stream);
 }
 
 /** The one thing most worth knowing beside the status. */
-export function progressOf(record: StatusRecord): Cell {
+function progressOf(record: StatusRecord): Cell {
   const { status, percent, attempts, maxAttempts, runAt, signal, exitCode, error, waitingFor } = record;
   const due = runAt > Date.now() ? formatRelative(runAt) : undefined;
   if (status === 'pending') return { text: due ?? (waitingFor ? `awaits ${briefly(waitingFor)}` : ''), color: 'dim' };

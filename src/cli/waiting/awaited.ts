@@ -1,15 +1,15 @@
 // The two kinds of thing to wait for: named tasks, and all those of a group or a queue.
 import type { Client } from '../../client/client.ts';
-import { waitForTasks } from '../../client/waiting.ts';
+import { LENT_TO_AT_ONCE, waitForTasks } from '../../client/waiting.ts';
 import { TaskNotFoundError } from '../../common/errors.ts';
 import { FINAL_STATUSES, isFinal, STATUSES, type Status, UNFINISHED_STATUSES } from '../../common/types.ts';
 import { enclosingAttempt } from '../../process/marker.ts';
 import type { Steps } from '../../queue/contract.ts';
-import { listTasks } from '../../queue/listing.ts';
+import { listTasks, storedTasks } from '../../queue/listing.ts';
 import { type Counts, zeroCounts } from '../../queue/records.ts';
 import type { StoredTask } from '../../queue/task.ts';
 import type { Transaction } from '../../queue/transaction.ts';
-import { countsOf, pagesOf, storedTasks } from '../tasks/selection.ts';
+import { countsOf, expectKnownGroup, pagesOf } from '../tasks/selection.ts';
 
 export interface Progress {
   counts: Counts;
@@ -28,8 +28,6 @@ export interface Awaited {
 
 /** How many running tasks are read for a frame. */
 const MAX_RUNNING = 64;
-/** Inside a task: how many at a time are offered its slot. */
-const BORROWERS = 32;
 
 const endedBefore = (since: number, { status, completedAt = 0 }: StoredTask): boolean =>
   isFinal(status) && completedAt < since;
@@ -58,14 +56,14 @@ export function namedTasks(client: Client, ids: readonly string[], since: number
 
 /** It works from the queue's own counts and a few tasks at a time, so a group's size does not matter. */
 export async function allTasksOf(client: Client, group: string | undefined, since: number): Promise<Awaited> {
-  await client.read((tx) => countsOf(tx, group));
+  await expectKnownGroup(client, group);
   const ownId = enclosingAttempt()?.id;
   const isAwaited = (task: StoredTask): boolean =>
     task.id !== ownId && task.group === (group ?? task.group) && !endedBefore(since, task);
   const leftOut = await countEndedBefore(client, group, since);
 
   // The newest is likely to end last, so few rounds are needed. A slot is better lent to the oldest.
-  const next = ownId ? { limit: BORROWERS } : { limit: 1, newestFirst: true };
+  const next = ownId ? { limit: LENT_TO_AT_ONCE } : { limit: 1, newestFirst: true };
   function* nextToAwait(tx: Transaction): Steps<StoredTask[]> {
     const unfinished = (yield* listTasks(tx, { group, statuses: UNFINISHED_STATUSES, ...next })).filter(isAwaited);
     if (unfinished.length > 0) return unfinished;

@@ -1,9 +1,10 @@
+import { formatDuration } from '../../common/format-duration.ts';
 import { maskPasswords } from '../../common/mask.ts';
 import { STATUSES } from '../../common/types.ts';
 import { type Counts, countUnfinished } from '../../queue/records.ts';
 import { maxAttemptsOf, type StoredTask } from '../../queue/task.ts';
 import { paint, STATUS_COLORS } from '../output/colors.ts';
-import { formatBar, formatCount, formatDuration } from '../output/format.ts';
+import { formatBar, formatCount } from '../output/format.ts';
 import { type Cell, renderTable } from '../output/table.ts';
 import type { Progress } from './awaited.ts';
 

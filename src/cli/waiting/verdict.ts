@@ -1,3 +1,4 @@
+import { CANCELLED_BY_CALLER } from '../../client/cancelling.ts';
 import type { ErrorRecord } from '../../common/error-record.ts';
 import type { Status } from '../../common/types.ts';
 import { CommandFailure } from '../errors.ts';
@@ -30,7 +31,6 @@ export function expectCompleted(tasks: readonly Ended[], count: number, total: n
 }
 
 function describeEnd(task: Ended): string {
-  const reason =
-    task.error && task.error.message !== 'The task was cancelled.' ? `: ${firstLine(task.error.message)}` : '.';
+  const reason = task.error && task.error.message !== CANCELLED_BY_CALLER ? `: ${firstLine(task.error.message)}` : '.';
   return escapeText(`${labelOf(task)} ${task.status === 'failed' ? 'failed' : 'was cancelled'}${reason}`);
 }

@@ -1,6 +1,6 @@
 import { Pen, type Style } from './pen.ts';
 
-export interface Span {
+interface Span {
   text: string;
   style: Style;
 }

@@ -1,18 +1,18 @@
 import uPlot from 'uplot';
+import { FINAL_STATUSES } from '../../common/types.ts';
 import type { Finished } from '../../server/api/finished.ts';
 import { formatCompact, formatTick } from '../format.ts';
 
 /** From the bottom of a bar up. */
-export const OUTCOMES = ['completed', 'failed', 'cancelled'] as const;
 
 const WHOLE_STEPS = Array.from({ length: 11 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat();
 
 /** uPlot draws every bar from zero, so the tallest goes first and each lower one covers its foot. */
 export function stack({ buckets, step }: Finished): uPlot.AlignedData {
-  const heights = OUTCOMES.map((_, top) =>
+  const heights = FINAL_STATUSES.map((_, top) =>
     buckets.map((bucket) => {
-      const height = OUTCOMES.slice(0, top + 1).reduce((sum, outcome) => sum + bucket[outcome], 0);
-      return bucket[OUTCOMES[top] as (typeof OUTCOMES)[number]] === 0 ? null : height;
+      const height = FINAL_STATUSES.slice(0, top + 1).reduce((sum, outcome) => sum + bucket[outcome], 0);
+      return bucket[FINAL_STATUSES[top] as (typeof FINAL_STATUSES)[number]] === 0 ? null : height;
     }),
   );
   return [buckets.map(({ time }) => time + step / 2), ...heights.reverse()];
@@ -49,7 +49,7 @@ export function createBars(frame: HTMLElement, onPoint: (index: number | null) =
     ],
     series: [
       {},
-      ...OUTCOMES.toReversed().map((name) => ({ paths, fill: colour(name), width: 0, points: { show: false } })),
+      ...FINAL_STATUSES.toReversed().map((name) => ({ paths, fill: colour(name), width: 0, points: { show: false } })),
     ],
   };
   return new uPlot(options, [[], [], [], []], frame);

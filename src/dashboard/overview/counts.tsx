@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import type { Metrics } from '../../client/metrics.ts';
+import { formatDuration } from '../../common/format-duration.ts';
 import { STATUSES, type Status } from '../../common/types.ts';
-import { formatCount, formatDuration, plural } from '../format.ts';
+import { formatCount, plural } from '../format.ts';
 import { linkTo } from '../route.ts';
 import { Icon } from '../ui/icon.tsx';
 

@@ -1,28 +1,32 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type uPlot from 'uplot';
+import { formatDuration } from '../../common/format-duration.ts';
+import { FINAL_STATUSES } from '../../common/types.ts';
 import type { Finished } from '../../server/api/finished.ts';
 import type { SpanName } from '../../server/api/spans.ts';
-import { formatCount, formatDuration, formatMoment, formatTick } from '../format.ts';
+import { formatCount, formatMoment, formatTick } from '../format.ts';
 import { usePoll } from '../poll.ts';
 import { useStore } from '../store.ts';
 import { theme } from '../theme.ts';
 import { Card, Empty } from '../ui/parts.tsx';
-import { createBars, OUTCOMES, stack } from './bars.ts';
+import { createBars, stack } from './bars.ts';
 
 export function FinishedCard({ span }: { span: SpanName }): JSX.Element {
   const { data } = usePoll<Finished>(`finished?span=${span}`);
   const [pointedAt, setPointedAt] = useState<number | null>(null);
   const { buckets = [], step = 0, countedSince } = data ?? {};
   const pointed = pointedAt === null ? undefined : buckets[pointedAt];
-  const totals = OUTCOMES.map((outcome) => pointed?.[outcome] ?? buckets.reduce((sum, each) => sum + each[outcome], 0));
+  const totals = FINAL_STATUSES.map(
+    (outcome) => pointed?.[outcome] ?? buckets.reduce((sum, each) => sum + each[outcome], 0),
+  );
   const isEmpty = !pointed && totals.every((total) => total === 0);
 
   const tools = data && (
     <>
       <span class="muted">{pointed ? formatTick(pointed.time, step * 40) : `per ${formatDuration(step)}`}</span>
       <ul class="legend">
-        {OUTCOMES.map((outcome, index) => (
+        {FINAL_STATUSES.map((outcome, index) => (
           <li key={outcome} data-status={outcome}>
             <b>{formatCount(totals[index] as number)}</b> {outcome}
           </li>

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { StatusRecord } from '../../queue/status-record.ts';
-import { clip, describeWork, formatRunTime } from '../format.ts';
+import { clip, formatRunTime, formatWork } from '../format.ts';
 import { linkTo } from '../route.ts';
 import { Progress, StatusBadge, Time } from '../ui/parts.tsx';
 
@@ -17,7 +17,7 @@ export function TaskRow({ task }: { task: StatusRecord }): JSX.Element {
         <a class="task-link one-line" href={linkTo({ task: id })}>
           {name}
         </a>
-        <code class="one-line muted">{clip(describeWork(task), LONGEST_TEXT)}</code>
+        <code class="one-line muted">{clip(formatWork(task), LONGEST_TEXT)}</code>
       </td>
       <td class="group">
         {group !== null && (

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { formatDuration } from '../../common/format-duration.ts';
 import type { SpanName } from '../../server/api/spans.ts';
 import type { Run, Timeline } from '../../server/api/timeline.ts';
-import { formatDuration, formatSecond, formatTick, plural } from '../format.ts';
+import { formatSecond, formatTick, plural } from '../format.ts';
 import { usePoll } from '../poll.ts';
 import { linkTo } from '../route.ts';
 import { Card, Empty } from '../ui/parts.tsx';

@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
+import { formatDuration } from '../../common/format-duration.ts';
 import type { AttemptSummary } from '../../queue/status-record.ts';
 import { statusOfAttempt } from '../../server/api/attempt-status.ts';
-import { clip, formatDuration, formatMoment } from '../format.ts';
+import { clip, formatMoment } from '../format.ts';
 import { StatusBadge } from '../ui/parts.tsx';
 
 export function Attempts({ history }: { history: AttemptSummary[] }): JSX.Element | null {

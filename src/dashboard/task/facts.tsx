@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
+import { formatDuration } from '../../common/format-duration.ts';
 import type { StatusRecord } from '../../queue/status-record.ts';
-import { formatDuration, formatMoment, formatRunTime } from '../format.ts';
+import { formatMoment, formatRunTime } from '../format.ts';
 
 export function Facts({ task }: { task: StatusRecord }): JSX.Element {
   const facts = Object.entries(factsOf(task)).filter(([, value]) => value !== null && value !== '');

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { StatusRecord } from '../../queue/status-record.ts';
 import { taskPath } from '../api.ts';
-import { clip, describeWork, formatRelative } from '../format.ts';
+import { clip, formatRelative, formatWork } from '../format.ts';
 import { Log } from '../log/log.tsx';
 import { usePoll } from '../poll.ts';
 import { go } from '../route.ts';
@@ -48,7 +48,7 @@ export function TaskView({ id }: { id: string }): JSX.Element {
 function Details({ task }: { task: StatusRecord }): JSX.Element {
   return (
     <>
-      <code class="work">{clip(describeWork(task), 2000)}</code>
+      <code class="work">{clip(formatWork(task), 2000)}</code>
       {task.status === 'processing' && <Progress percent={task.percent} />}
       {task.waitingFor && (
         <p class="notice">

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { IconButton } from './parts.tsx';
 
-export interface Pages {
+interface Pages {
   /** Where this page starts. The first has none. */
   cursor: string | undefined;
   /** The cursors of the pages so far. */

@@ -6,7 +6,7 @@ import { expectKey, refuse } from '../../common/expect.ts';
 import { readTextFile, replaceFile } from '../../common/files.ts';
 import type { Home } from '../../home/home.ts';
 
-export interface HostSettings {
+interface HostSettings {
   name?: string;
   root?: string;
   groups?: string[];

@@ -15,7 +15,7 @@ export const DURABLY = { w: 'majority', j: true } as const;
 
 /** MongoDB 5.0, the first to read from a snapshot outside a transaction. */
 const LEAST_WIRE_VERSION = 13;
-export const KEEP_LEASES_MS = 7 * 24 * 60 * 60 * 1000;
+const KEEP_LEASES_MS = 7 * 24 * 60 * 60 * 1000;
 
 /** It holds only the rows that have its first field. */
 function index(name: string, ...fields: [string, ...string[]]): IndexDescription {

@@ -19,7 +19,7 @@ const KEEP_RECEIPT_MS = 24 * 60 * 60 * 1000;
 const END_TURN = { $unset: { turn: true } };
 
 /** If it was stored, `view` is the queue right after it, where that is known. */
-export type Commit = { isStored: true; view?: View } | { isStored: false; error?: unknown };
+type Commit = { isStored: true; view?: View } | { isStored: false; error?: unknown };
 
 /** Commits one process's writes, one at a time, and always finds out whether each was stored. */
 export class Writer {

@@ -74,7 +74,7 @@ function newLogName({ id, claims, work, isolate }: StoredTask): string {
 }
 
 /** What a work's class says about itself. */
-export interface ClassOptions {
+interface ClassOptions {
   attempts?: number;
   lock?: string;
 }

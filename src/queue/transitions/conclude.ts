@@ -1,5 +1,5 @@
 import { type ErrorRecord, errorRecord } from '../../common/error-record.ts';
-import { isFinal } from '../../common/types.ts';
+import { type FinalStatus, isFinal } from '../../common/types.ts';
 import type { Steps } from '../contract.ts';
 import { noteRunEnded } from '../schedules.ts';
 import { DEFAULT_STOP, type RunningTask, type StoredTask } from '../task.ts';
@@ -8,8 +8,6 @@ import { releaseEnvironment } from './environments.ts';
 import { EXPIRY_LINE, moveTo } from './lines.ts';
 import { displace, place, setStatus } from './place.ts';
 import { requestStop } from './stop.ts';
-
-type FinalStatus = 'completed' | 'failed' | 'cancelled';
 
 export interface Cancellation {
   message: string;

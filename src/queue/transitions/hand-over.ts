@@ -10,7 +10,7 @@ const RUSH_MS = 20;
 /** On a shared queue, where one transaction can take longer than that. */
 const SHARED_RUSH_MS = 250;
 
-export interface HandOver {
+interface HandOver {
   report: Report;
   holder: ProcessId;
   /** Absent if the worker wants no further task now. */
@@ -19,7 +19,7 @@ export interface HandOver {
   isRushing: boolean;
 }
 
-export interface HandedOver {
+interface HandedOver {
   /** False if the attempt has been asked to stop, or has lost its claim. */
   isFinished: boolean;
   /** The log file that the worker has back. */

@@ -13,7 +13,7 @@ export interface Startable {
   slot?: Slot;
 }
 
-export type Accepts = (task: StoredTask) => boolean;
+type Accepts = (task: StoredTask) => boolean;
 
 const OPEN_GROUPS_AT_ONCE = 16;
 

@@ -9,7 +9,7 @@ import { setStatus } from './place.ts';
 import { open } from './submit.ts';
 
 /** Whoever asks for the retry. Its environment stands in for one that has been dropped. */
-export interface Retrier extends Pick<Context, 'host' | 'node'> {
+interface Retrier extends Pick<Context, 'host' | 'node'> {
   environment: string;
   /** Makes the worker key new, so that the task gets the code as it is now. */
   nonce: string;

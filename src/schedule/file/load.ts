@@ -1,14 +1,14 @@
 // Turns a schedule file, or an object like one, into what the queue stores.
-import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { digestOf } from '../../common/digest.ts';
 import { codeOf, InvalidInputError, messageOf } from '../../common/errors.ts';
 import { expectKey } from '../../common/expect.ts';
 import { maskPasswords } from '../../common/mask.ts';
 import type { Definition, FileSettings } from '../../queue/schedules.ts';
 import type { LoadedFile } from '../storing.ts';
 import { at, type KeyPath, Mistake } from './mistake.ts';
-import { handlerOf, specOf } from './runs.ts';
+import { specOf, workLineOf } from './runs.ts';
 import { checkShape } from './shape.ts';
 import { checkTimezone, timingOf } from './times.ts';
 import { parseYaml } from './yaml.ts';
@@ -48,10 +48,6 @@ export function readScheduleText(path: string): string {
   }
 }
 
-export function digestOf(text: string): string {
-  return createHash('sha256').update(text).digest('base64');
-}
-
 function placingMistakes(placeOf: (keys: KeyPath) => string, check: () => LoadedFile): LoadedFile {
   try {
     return check();
@@ -80,7 +76,7 @@ function load(
       label: task.label ?? undefined,
       description: task.description ?? undefined,
       spec: specOf(identifier, task, path, dir),
-      handler: handlerOf(task),
+      handler: workLineOf(task),
       timing: timingOf(task, path, timezone),
     };
   });

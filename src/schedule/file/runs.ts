@@ -32,7 +32,7 @@ export function specOf(name: string, task: CheckedTask, path: KeyPath, dir: stri
 }
 
 /** What a task runs, in a line that is safe to show. */
-export function handlerOf({ handlerClass, command, shell, http }: CheckedWork): string {
+export function workLineOf({ handlerClass, command, shell, http }: CheckedWork): string {
   const request = `${(http?.method ?? 'POST').toUpperCase()} ${http?.url}`;
   return maskPasswords(handlerClass ?? command?.join(' ') ?? shell?.trim() ?? request);
 }

@@ -16,7 +16,7 @@ import {
 import { InvalidInputError, messageOf } from '../../common/errors.ts';
 import type { KeyPath } from './mistake.ts';
 
-export interface ParsedText {
+interface ParsedText {
   value: unknown;
   /** The line of a key, or of the nearest one above it that is there. */
   lineOf(path: KeyPath): number;

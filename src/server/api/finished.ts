@@ -2,13 +2,12 @@
 // which costs the same at any rate, and fills in the time before it started from the newest stored tasks.
 import { setImmediate } from 'node:timers/promises';
 import type { Client } from '../../client/client.ts';
+import { FINAL_STATUSES, type FinalStatus } from '../../common/types.ts';
 import { listTasks } from '../../queue/listing.ts';
 import type { StoredTask } from '../../queue/task.ts';
 import { SPANS, type SpanName } from './spans.ts';
 
-const OUTCOMES = ['completed', 'failed', 'cancelled'] as const;
-type Outcome = (typeof OUTCOMES)[number];
-type Tally = Record<Outcome, number>;
+type Tally = Record<FinalStatus, number>;
 
 export interface Finished {
   /** The length of each bucket. */
@@ -84,7 +83,7 @@ export class FinishedCounter {
     const before = this.#latest;
     this.#latest = { time, totals };
     if (!before) this.#watchedSince = time;
-    else for (const outcome of OUTCOMES) this.#add(time, outcome, totals[outcome] - before.totals[outcome]);
+    else for (const status of FINAL_STATUSES) this.#add(time, status, totals[status] - before.totals[status]);
     for (const [span, buckets] of this.#buckets) {
       for (const start of buckets.keys()) if (start < firstBucketOf(span, time)) buckets.delete(start);
     }
@@ -93,37 +92,37 @@ export class FinishedCounter {
 
   /** Counts what ended before the first sample. Resolves to the time that it could not see beyond, or 0. */
   async #lookBack(): Promise<number> {
-    const found = await Promise.all(OUTCOMES.map((outcome) => newestEndings(this.#client, outcome)));
+    const found = await Promise.all(FINAL_STATUSES.map((status) => newestEndings(this.#client, status)));
     let countedSince = 0;
-    for (const { outcome, times, isAll } of found) {
-      for (const time of times) if (time <= this.#watchedSince) this.#add(time, outcome, 1);
+    for (const { status, times, isAll } of found) {
+      for (const time of times) if (time <= this.#watchedSince) this.#add(time, status, 1);
       if (!isAll) countedSince = Math.max(countedSince, times.at(-1) ?? 0);
     }
     return Math.min(countedSince, this.#watchedSince);
   }
 
-  #add(time: number, outcome: Outcome, count: number): void {
+  #add(time: number, status: FinalStatus, count: number): void {
     if (count <= 0) return;
     for (const [{ step }, buckets] of this.#buckets) {
       const start = time - (time % step);
       const tally = buckets.get(start) ?? emptyTally();
-      tally[outcome] += count;
+      tally[status] += count;
       buckets.set(start, tally);
     }
   }
 }
 
 interface Endings {
-  outcome: Outcome;
+  status: FinalStatus;
   times: number[];
   isAll: boolean;
 }
 
-async function newestEndings(client: Client, outcome: Outcome): Promise<Endings> {
+async function newestEndings(client: Client, status: FinalStatus): Promise<Endings> {
   const times: number[] = [];
   let below: number | undefined;
   for (let page = 0; page < PAGES_TO_LOOK_BACK; page++) {
-    const listing = { statuses: [outcome], below, newestFirst: true, limit: PAGE };
+    const listing = { statuses: [status], below, newestFirst: true, limit: PAGE };
     const tasks: StoredTask[] = await client.read((tx) => listTasks(tx, listing));
     times.push(...tasks.map(({ completedAt = 0 }) => completedAt));
     below = tasks[PAGE - 1]?.seq;
@@ -131,7 +130,7 @@ async function newestEndings(client: Client, outcome: Outcome): Promise<Endings>
     // SQLite answers at once, so other requests would get no turn.
     await setImmediate();
   }
-  return { outcome, times, isAll: below === undefined };
+  return { status, times, isAll: below === undefined };
 }
 
 function firstBucketOf({ step, steps }: (typeof SPANS)[SpanName], now: number): number {

@@ -1,12 +1,16 @@
 import type { TaskHandler } from '../../handler/handler.ts';
-import { byteLogOf, characterBoundary, type LogChunk, readLogBytes } from '../../handler/read-log.ts';
+import {
+  byteLogOf,
+  characterBoundary,
+  LONGEST_CHARACTER,
+  type LogChunk,
+  readLogBytes,
+} from '../../handler/read-log.ts';
 
 export interface LogEnd extends LogChunk {
   /** Where the text starts. If that is past the offset that was asked for, what lies between was skipped. */
   offset: number;
 }
-
-const LONGEST_CHARACTER = 4;
 
 /** The log from `from`, or only about its last `maxBytes` if there is more. */
 export async function readLogEnd(handler: TaskHandler, from: number, maxBytes: number): Promise<LogEnd> {

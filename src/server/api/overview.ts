@@ -1,8 +1,8 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { listGroups } from '../../client/metrics.ts';
 import { listAllSchedules } from '../../schedule/overview.ts';
 import type { TaskManager } from '../../task/task-manager.ts';
 import { FinishedCounter } from './finished.ts';
-import { listGroups } from './groups.ts';
 import { oneOf, pageSize, readQuery } from './query.ts';
 import { SPAN_NAMES, type SpanName } from './spans.ts';
 import { readTimeline } from './timeline.ts';

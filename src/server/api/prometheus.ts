@@ -1,8 +1,7 @@
 import type { FastifyInstance } from 'fastify';
-import type { GroupSummary, Metrics } from '../../client/metrics.ts';
-import type { Counts } from '../../queue/records.ts';
+import { type GroupSummary, listGroups, type Metrics } from '../../client/metrics.ts';
+import { type Counts, countUnfinished } from '../../queue/records.ts';
 import type { TaskManager } from '../../task/task-manager.ts';
-import { listGroups } from './groups.ts';
 
 type Labels = Record<string, string>;
 type Sample = [value: number, labels?: Labels];
@@ -12,14 +11,14 @@ const MAX_GROUPS = 10_000;
 export function addPrometheusRoute(app: FastifyInstance, manager: TaskManager): void {
   app.get('/metrics', async (_request, reply) => {
     const groups = await listGroups(manager.client, { limit: MAX_GROUPS });
-    const families = [...queueFamilies(await manager.getMetrics()), ...groupFamilies(groups.filter(isInUse))];
+    const families = [...queueFamilies(await manager.getMetrics()), ...groupFamilies(groups.filter(isWorthReporting))];
     return reply.type('text/plain; version=0.0.4; charset=utf-8').send(families.join(''));
   });
 }
 
 // Every label value is a time series for Prometheus to keep, and most groups are used once.
-function isInUse({ concurrency, paused, current }: GroupSummary): boolean {
-  return concurrency !== null || paused || current.pending + current.processing + current.retrying > 0;
+function isWorthReporting({ concurrency, paused, current }: GroupSummary): boolean {
+  return concurrency !== null || paused || countUnfinished(current) > 0;
 }
 
 function queueFamilies(metrics: Metrics): string[] {

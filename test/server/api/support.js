@@ -19,7 +19,7 @@ export async function served(t, options = {}) {
 }
 
 export const POST = { method: 'POST' };
-export const MUCH_LATER = { delay: 3_600_000 };
+const MUCH_LATER = { delay: 3_600_000 };
 
 /** Stores tasks that will not start, and resolves to their ids. */
 export function storeWaiting(manager, count, options = {}) {

@@ -1,0 +1,17 @@
+import { isAbsolute, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** The file of the code that called into this package, or a stand-in in the working directory. */
+export function callingScript(): string {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Error.prepareStackTrace = (_error, frames) => frames;
+  Error.stackTraceLimit = 30;
+  const frames = new Error().stack as unknown as NodeJS.CallSite[];
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+
+  const ownFolder = fileURLToPath(new URL('.', import.meta.url));
+  const files = frames
+    .map((frame) => frame.getFileName() ?? '')
+    .map((name) => (name.startsWith('file:') ? fileURLToPath(name) : name));
+  return files.find((file) => isAbsolute(file) && !file.startsWith(ownFolder)) ?? join(process.cwd(), '[eval]');
+}
