@@ -5,7 +5,7 @@ import type { HandlerOptions } from '../src/handler/handler.ts';
 import { expectHandlerOptions } from '../src/handler/options.ts';
 import { expectPath, taskFile } from '../src/handler/paths.ts';
 import { SharedJson } from '../src/handler/shared-json.ts';
-import { copyValues, expectValueKey, pickValue, type Values } from '../src/handler/values.ts';
+import { copyValues, pickValue, type Values } from '../src/handler/values.ts';
 
 export interface FileHandlerOptions extends HandlerOptions {
   /** The folder for the tasks' files. It is made at the first write. */
@@ -23,10 +23,6 @@ export class FileHandler extends FileLogHandler<{ dir: string }> {
 
   logFile(): string {
     return taskFile(this.options.dir, this.getTaskId(), 'log');
-  }
-
-  async set(key: string, value: unknown): Promise<void> {
-    await this.setValues({ [expectValueKey(key)]: value });
   }
 
   override async setValues(values: Values): Promise<void> {

@@ -9,7 +9,7 @@ import type { HandlerOptions } from '../src/handler/handler.ts';
 import { expectHandlerOptions } from '../src/handler/options.ts';
 import { expectPath, taskFile } from '../src/handler/paths.ts';
 import { SharedJson } from '../src/handler/shared-json.ts';
-import { copyValues, expectValueKey, pickValue, type Values } from '../src/handler/values.ts';
+import { copyValues, pickValue, type Values } from '../src/handler/values.ts';
 
 export interface JsonHandlerOptions extends HandlerOptions {
   /** The lowdb file. It and its folder are made at the first write. */
@@ -29,10 +29,6 @@ export class JsonHandler extends FileLogHandler<{ file: string }> {
 
   logFile(): string {
     return taskFile(dirname(this.options.file), this.getTaskId(), 'log');
-  }
-
-  async set(key: string, value: unknown): Promise<void> {
-    await this.setValues({ [expectValueKey(key)]: value });
   }
 
   override async setValues(values: Values): Promise<void> {

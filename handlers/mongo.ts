@@ -5,7 +5,7 @@ import { BINDING } from '../src/handler/binding.ts';
 import { ByteLogHandler } from '../src/handler/byte-log-handler.ts';
 import type { HandlerOptions } from '../src/handler/handler.ts';
 import { expectHandlerOptions } from '../src/handler/options.ts';
-import { expectValueKey, pickValue, type Values } from '../src/handler/values.ts';
+import { pickValue, type Values } from '../src/handler/values.ts';
 import { ChunkedLog } from '../src/mongo/chunked-log.ts';
 import { MongoConnection } from '../src/mongo/connection.ts';
 import { durableCollection, type UseCollection } from '../src/mongo/durable-collection.ts';
@@ -54,10 +54,6 @@ export class MongoHandler extends ByteLogHandler<{ url: string }> {
 
   async logSize(): Promise<number> {
     return this.#taskLog().size();
-  }
-
-  async set(key: string, value: unknown): Promise<void> {
-    await this.setValues({ [expectValueKey(key)]: value });
   }
 
   override async setValues(values: Values): Promise<void> {

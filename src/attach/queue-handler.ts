@@ -19,10 +19,6 @@ export abstract class QueueHandler extends ByteLogHandler {
     this.site = site;
   }
 
-  async set(key: string, value: unknown): Promise<void> {
-    await this.setValues({ [expectValueKey(key)]: value });
-  }
-
   override async setValues(values: Record<string, unknown>): Promise<void> {
     const id = this.getTaskId();
     const entries = encodeValues(values).filter(([key]) => !isLifecycleKey(key));

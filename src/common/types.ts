@@ -14,3 +14,7 @@ export const STATUSES: readonly Status[] = [...UNFINISHED_STATUSES, ...FINAL_STA
 export function isFinal(status: unknown): boolean {
   return status === 'completed' || status === 'failed' || status === 'cancelled';
 }
+
+export function isWaiting(status: Status): boolean {
+  return status === 'pending' || status === 'retrying';
+}

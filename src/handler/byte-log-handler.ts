@@ -2,8 +2,9 @@ import { requireLazily } from '../common/require.ts';
 import type { Awaitable, Untyped } from '../common/types.ts';
 import { Handler } from './handler.ts';
 import { type ByteLog, type LogChunk, readLogText, WRAPS_BYTES } from './read-log.ts';
+import { expectValueKey, type Values } from './values.ts';
 
-/** A handler whose log holds raw bytes, so that a task's output is stored exactly as it was printed. */
+/** The base of taskfork's own handlers. Its log holds raw bytes, so that a task's output is stored exactly as it was printed. */
 export abstract class ByteLogHandler<Options extends object = Untyped> extends Handler<Options> implements ByteLog {
   abstract appendBytes(bytes: Uint8Array): Awaitable<void>;
 
@@ -11,6 +12,13 @@ export abstract class ByteLogHandler<Options extends object = Untyped> extends H
   abstract readBytes(offset: number, maxBytes: number): Awaitable<Buffer>;
 
   abstract logSize(): Awaitable<number>;
+
+  /** In one step. */
+  abstract override setValues(values: Values): Promise<void>;
+
+  async set(key: string, value: unknown): Promise<void> {
+    await this.setValues({ [expectValueKey(key)]: value });
+  }
 
   async writeLog(message: unknown): Promise<void> {
     await this.appendBytes(Buffer.from(logLine(message)));

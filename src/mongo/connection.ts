@@ -6,7 +6,7 @@ import { Background } from './background.ts';
 import { driver, isOutage, storageErrorFor } from './errors.ts';
 
 /** It runs in the driver's scope, where timers do not hold the process, so it must call no user code. */
-export type Operation<T> = (database: Db, client: MongoClient) => Promise<T>;
+export type MongoOperation<T> = (database: Db, client: MongoClient) => Promise<T>;
 
 // Polling, because a streaming monitor always has a read under way, which times out when a task blocks its event loop.
 const CLIENT_DEFAULTS = {
@@ -53,7 +53,7 @@ export class MongoConnection {
   }
 
   /** Runs the operation at most once. The driver's errors become StorageErrors, and others pass unchanged. */
-  run<T>(operation: Operation<T>): Promise<T> {
+  run<T>(operation: MongoOperation<T>): Promise<T> {
     return this.#hold(async () => {
       await this.#persist(async () => {}, DEFAULT_PATIENCE_MS);
       return this.#persist(operation, 0);
@@ -61,12 +61,12 @@ export class MongoConnection {
   }
 
   /** Runs an operation that is safe to repeat, and repeats it through an outage for as long as the patience lasts. */
-  runRepeatable<T>(operation: Operation<T>, patienceMs = DEFAULT_PATIENCE_MS): Promise<T> {
+  runRepeatable<T>(operation: MongoOperation<T>, patienceMs = DEFAULT_PATIENCE_MS): Promise<T> {
     return this.#hold(() => this.#persist(operation, this.#seemsDown ? DEFAULT_PATIENCE_MS : patienceMs));
   }
 
   /** Runs an operation that nobody waits for, such as watching, on the client that is there. It holds nothing open. */
-  async runAside<T>(operation: Operation<T>): Promise<T> {
+  async runAside<T>(operation: MongoOperation<T>): Promise<T> {
     const link = this.#link;
     if (!link) throw new StorageError('MongoDB is not connected.');
     const client = await link.client;
@@ -107,7 +107,7 @@ export class MongoConnection {
     }
   }
 
-  async #persist<T>(operation: Operation<T>, patienceMs: number): Promise<T> {
+  async #persist<T>(operation: MongoOperation<T>, patienceMs: number): Promise<T> {
     const deadline = this.#waitedMs + patienceMs;
     for (;;) {
       this.#link ??= this.#connect();

@@ -33,13 +33,13 @@ export function isOutage(error: unknown): boolean {
   return SOCKET_CODES.has(codeOf(error)) || GOING_AWAY_CODES.has(serverCodeOf(error));
 }
 
-/** These two take what a connection throws. */
+/** For what a connection throws, whose cause is the driver's error. */
 export function isSnapshotLost(error: unknown): boolean {
   return SNAPSHOT_LOST_CODES.has(serverCodeOf((error as Error | undefined)?.cause));
 }
 
-/** Whether trying again may succeed. */
-export function isPassing(error: unknown): boolean {
+/** Whether trying again may succeed, for what a connection throws. */
+export function isTransient(error: unknown): boolean {
   const cause = (error as Error | undefined)?.cause;
   return isOutage(cause) || isSnapshotLost(error) || ABORTED_CODES.has(serverCodeOf(cause));
 }

@@ -1,6 +1,6 @@
 import type { ErrorRecord } from '../common/error-record.ts';
 import { maskPasswords } from '../common/mask.ts';
-import { isFinal, type Status, type Untyped } from '../common/types.ts';
+import { isFinal, isWaiting, type Status, type Untyped } from '../common/types.ts';
 import type { WorkRef } from '../work/reference.ts';
 import type { Steps } from './contract.ts';
 import { loadPayload } from './payloads.ts';
@@ -64,7 +64,7 @@ export interface StatusRecord<Result = Untyped> {
 
 export function* statusRecordOf(tx: Transaction, task: StoredTask, { withParams = false } = {}): Steps<StatusRecord> {
   const { latest, repeat } = task;
-  const isWaiting = task.status === 'pending' || task.status === 'retrying';
+  const waits = isWaiting(task.status);
   const record: StatusRecord = {
     id: task.id,
     name: maskPasswords(task.name),
@@ -77,7 +77,7 @@ export function* statusRecordOf(tx: Transaction, task: StoredTask, { withParams 
     attempts: task.attempts,
     maxAttempts: maxAttemptsOf(task),
     percent: task.percent ?? null,
-    pid: isWaiting ? null : (latest?.pid ?? null),
+    pid: waits ? null : (latest?.pid ?? null),
     host: latest?.host ?? null,
     createdAt: task.createdAt,
     runAt: task.runAt,
@@ -88,7 +88,7 @@ export function* statusRecordOf(tx: Transaction, task: StoredTask, { withParams 
     exitCode: latest?.exitCode ?? null,
     signal: latest?.signal ?? null,
     error: task.error ?? null,
-    waitingFor: isWaiting ? yield* explainWait(tx, task) : null,
+    waitingFor: waits ? yield* explainWait(tx, task) : null,
     warning: task.warning ?? null,
     repeat: repeat ? { every: repeat.every, times: repeat.times ?? null, done: task.occurrences ?? 0 } : null,
     history: latest ? [...(task.earlier ?? []), latest].map(summarizeAttempt) : [],

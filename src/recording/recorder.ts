@@ -11,7 +11,7 @@ import type { Site } from '../queue/open.ts';
 import { type StatusRecord, statusRecordOf } from '../queue/status-record.ts';
 import type { StoredTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
-import { markCopied } from '../queue/transitions/values.ts';
+import { markCopied } from '../queue/transitions/uncopied.ts';
 import { persistWithHandler } from './persist.ts';
 import { LogPump } from './pump.ts';
 import { removeSpool, spoolFileOf } from './spool.ts';

@@ -6,7 +6,7 @@ import { localize } from '../queue/hosts/localize.ts';
 import type { Site } from '../queue/open.ts';
 import { isAttempt } from '../queue/task.ts';
 import { finishDead } from '../queue/transitions/finish.ts';
-import { markCopied } from '../queue/transitions/values.ts';
+import { markCopied } from '../queue/transitions/uncopied.ts';
 import type { Outcome } from '../work/outcome.ts';
 import { Recorder } from './recorder.ts';
 

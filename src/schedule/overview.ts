@@ -65,7 +65,7 @@ export function* summarize(tx: Transaction, schedule: Schedule, file?: ScheduleF
     cronExpression: schedule.timing.cron ?? null,
     timezone: schedule.timing.timezone,
     handler: schedule.handler,
-    previousRun: previous ? briefly(yield* describeRun(tx, previous)) : null,
+    previousRun: previous ? runSummaryOf(yield* describeRun(tx, previous)) : null,
     nextRun: schedule.next ?? null,
     started: file?.startedBy !== undefined,
     problem: file?.problem ?? null,
@@ -74,9 +74,9 @@ export function* summarize(tx: Transaction, schedule: Schedule, file?: ScheduleF
 
 export function* describeRun(tx: Transaction, task: StoredTask): Steps<ScheduledRun> {
   const record = yield* statusRecordOf(tx, task);
-  return { identifier: record.name, ...briefly(record), result: record.result, error: record.error };
+  return { identifier: record.name, ...runSummaryOf(record), result: record.result, error: record.error };
 }
 
-function briefly({ id, status, runAt, startedAt, executionTime }: RunSummary): RunSummary {
+function runSummaryOf({ id, status, runAt, startedAt, executionTime }: RunSummary): RunSummary {
   return { id, status, runAt, startedAt, executionTime };
 }

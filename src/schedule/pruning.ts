@@ -1,7 +1,7 @@
 import { isFinal } from '../common/types.ts';
 import type { Steps } from '../queue/contract.ts';
+import { storedTasks } from '../queue/listing.ts';
 import type { Site } from '../queue/open.ts';
-import type { StoredTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { removeTasks } from '../recording/removal.ts';
 import { scheduleAt } from './planning.ts';
@@ -29,7 +29,7 @@ function* expiredRuns(tx: Transaction, key: string): Steps<string[]> {
   const found = yield* scheduleAt(tx, key);
   if (!found) return [];
   const [schedule, { keep, keepRemoved }] = found;
-  const runs = (yield* tx.tasks(schedule.runs)).filter((run): run is StoredTask => run !== undefined);
+  const runs = yield* storedTasks(tx, schedule.runs);
   if (runs.length < schedule.runs.length) {
     schedule.runs = runs.map(({ id }) => id);
     tx.put('schedule', key, schedule);

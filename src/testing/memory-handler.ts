@@ -43,10 +43,6 @@ export class MemoryHandler extends ByteLogHandler<MemoryHandlerOptions> {
     return this.#task().logSize;
   }
 
-  async set(key: string, value: unknown): Promise<void> {
-    await this.setValues({ [expectValueKey(key)]: value });
-  }
-
   override async setValues(values: Values): Promise<void> {
     for (const [key, json] of encodeValues(values)) this.#task().jsonByKey.set(key, json);
   }

@@ -18,11 +18,13 @@ export function isClass(work: Untyped): boolean {
   return prototype !== undefined && ('handle' in prototype || /^class\b/.test(Function.prototype.toString.call(work)));
 }
 
-/** What a class says about its own attempts and lock. */
-export async function classOptionsOf(
-  instance: WorkInstance,
-  params: unknown,
-): Promise<{ attempts?: number; lock?: string }> {
+/** What a work's class says about itself. */
+export interface ClassOptions {
+  attempts?: number;
+  lock?: string;
+}
+
+export async function classOptionsOf(instance: WorkInstance, params: unknown): Promise<ClassOptions> {
   const attempts = (await instance.getMaximumAttempts?.()) ?? undefined;
   const lock = (await instance.getLockIdentifier?.(params)) ?? undefined;
   return {

@@ -34,11 +34,11 @@ export class Shift {
 
   /** A result must outlast a full disk or a restarting server, so this tries for as long as the home is there. */
   write<T>(operation: Operation<T>, hints?: WriteHints): Promise<T> {
-    return retry(() => this.site.queue.write(operation, hints), this.#isPassing);
+    return retry(() => this.site.queue.write(operation, hints), this.#isTransient);
   }
 
   read<T>(operation: Operation<T>, hints?: ReadHints): Promise<T> {
-    return retry(() => this.site.queue.read(operation, hints), this.#isPassing);
+    return retry(() => this.site.queue.read(operation, hints), this.#isTransient);
   }
 
   /** Waits until a task for this worker could start, and gives what `claim` gets. `undefined` means it should exit. */
@@ -81,7 +81,7 @@ export class Shift {
     await queue.close();
   }
 
-  readonly #isPassing = (error: unknown): boolean => error instanceof StorageError && existsSync(this.site.home.dir);
+  readonly #isTransient = (error: unknown): boolean => error instanceof StorageError && existsSync(this.site.home.dir);
 }
 
 /** A number that changes when a task ends. */

@@ -3,6 +3,7 @@ import type { Home } from '../../home/home.ts';
 import type { Cluster } from '../cluster.ts';
 import { openSite, type Site } from '../open.ts';
 import { enrol, members, strikeOff } from '../transitions/hosts.ts';
+import { slotsInUse } from '../transitions/slots.ts';
 import { managerLeaseName } from './lease.ts';
 import { type HostOptions, savedSettings, saveSettings, settingsFrom } from './settings.ts';
 
@@ -58,7 +59,7 @@ async function readHosts({ queue, cluster }: Site): Promise<HostStatus[]> {
       seenAt,
       groups: groups ?? null,
       slots: summary.concurrency ?? defaultSlots,
-      busy: summary.busy.find(({ host }) => host === id)?.slots ?? 0,
+      busy: slotsInUse(summary, id),
       isThisHost: id === queue.host.id,
     };
   });

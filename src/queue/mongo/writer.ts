@@ -2,7 +2,7 @@ import type { AnyBulkWriteOperation, ClientSession, Db, Document, MongoClient } 
 import { messageOf, StorageError } from '../../common/errors.ts';
 import { newId } from '../../common/ids.ts';
 import type { MongoConnection } from '../../mongo/connection.ts';
-import { isPassing } from '../../mongo/errors.ts';
+import { isTransient } from '../../mongo/errors.ts';
 import { fieldOf } from '../../mongo/field-names.ts';
 import { advance, type HeadReader, isAt, type Turn, type View } from './head.ts';
 import { lengthOf, type Row, type Rows } from './rows.ts';
@@ -61,7 +61,7 @@ export class Writer {
         : { isStored };
     } catch (error) {
       if (await this.#wasStored(view, receipt)) return { isStored: true };
-      if (isPassing(error)) return { isStored: false, error };
+      if (isTransient(error)) return { isStored: false, error };
       throw error;
     }
   }
@@ -123,7 +123,7 @@ export class Writer {
         this.#head.forget();
         return (await new MongoStore(await this.#head.read()).get(receipt._id)) === receipt.text;
       } catch (cause) {
-        if (!isPassing(cause)) throw cause;
+        if (!isTransient(cause)) throw cause;
         if (performance.now() < deadline) continue;
         const doubt = 'It went away during a write, which may or may not have been stored.';
         throw new StorageError(`${messageOf(cause)} ${doubt}`, { cause });

@@ -1,4 +1,5 @@
 import type { ProcessId } from '../../process/identity.ts';
+import type { ClassOptions } from '../../work/call.ts';
 import { isScript } from '../../work/reference.ts';
 import type { Steps } from '../contract.ts';
 import { localize } from '../hosts/localize.ts';
@@ -8,8 +9,10 @@ import type { Transaction } from '../transaction.ts';
 import { moveTo } from './lines.ts';
 import { leaveLock, loadLock, takeLock } from './locks.ts';
 import { nextStartable, type Startable } from './next.ts';
-import { markUncopied, place, setStatus } from './place.ts';
+import { place } from './place.ts';
 import { occupySlot, vacateSlot } from './slots.ts';
+import { setStatus } from './status.ts';
+import { markUncopied } from './uncopied.ts';
 
 export interface Claimant {
   holder: ProcessId;
@@ -71,12 +74,6 @@ export function* claim(tx: Transaction, { task: waiting, slot }: Startable, clai
 // A reusable worker passes an empty log on to its next task, so that file must not have a name which this task may use again.
 function newLogName({ id, claims, work, isolate }: StoredTask): string {
   return isScript(work) && !isolate ? `${id}.${claims}` : id;
-}
-
-/** What a work's class says about itself. */
-interface ClassOptions {
-  attempts?: number;
-  lock?: string;
 }
 
 /**

@@ -6,7 +6,8 @@ import { DEFAULT_STOP, type RunningTask, type StoredTask } from '../task.ts';
 import type { Transaction } from '../transaction.ts';
 import { releaseEnvironment } from './environments.ts';
 import { EXPIRY_LINE, moveTo } from './lines.ts';
-import { displace, place, setStatus } from './place.ts';
+import { displace, place } from './place.ts';
+import { setStatus } from './status.ts';
 import { requestStop } from './stop.ts';
 
 export interface Cancellation {

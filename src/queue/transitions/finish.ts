@@ -17,8 +17,10 @@ import {
 import type { Transaction } from '../transaction.ts';
 import { release } from './claim.ts';
 import { cancelledError, conclude } from './conclude.ts';
-import { markUncopied, place, setStatus } from './place.ts';
+import { place } from './place.ts';
+import { setStatus } from './status.ts';
 import { submitFollowUp } from './submit.ts';
+import { markUncopied } from './uncopied.ts';
 
 /** What the holder of a claim reports. */
 export interface Report extends AttemptId {

@@ -5,7 +5,8 @@ import type { Steps } from '../contract.ts';
 import { storePayload } from '../payloads.ts';
 import type { StoredTask } from '../task.ts';
 import type { Transaction } from '../transaction.ts';
-import { clearUncopied, count } from './place.ts';
+import { adjustCounts } from './status.ts';
+import { clearUncopied } from './uncopied.ts';
 import { removeValues } from './values.ts';
 
 /** Marks those of the tasks that are still final, and returns them. */
@@ -25,7 +26,7 @@ export function* removeDoomed(tx: Transaction, ids: string[]): Steps {
     storePayload(tx, task, 'result', undefined);
     yield* removeValues(tx, task);
     clearUncopied(tx, task);
-    yield* count(tx, task, -1);
+    yield* adjustCounts(tx, task, -1);
     tx.remove(task);
   }
 }

@@ -5,7 +5,7 @@ import { storePayload } from '../payloads.ts';
 import type { Context, StoredTask, TaskSpec } from '../task.ts';
 import type { Transaction } from '../transaction.ts';
 import { countRetry } from './finish.ts';
-import { setStatus } from './place.ts';
+import { setStatus } from './status.ts';
 import { open } from './submit.ts';
 
 /** Whoever asks for the retry. Its environment stands in for one that has been dropped. */

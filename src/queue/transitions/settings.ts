@@ -1,3 +1,4 @@
+import { isWaiting } from '../../common/types.ts';
 import type { Steps } from '../contract.ts';
 import { findAll } from '../listing.ts';
 import type { Group } from '../records.ts';
@@ -5,8 +6,9 @@ import type { RunningTask } from '../task.ts';
 import type { Transaction } from '../transaction.ts';
 import { changeGroup, hasOwnLine } from './groups.ts';
 import { isReady, makeReady } from './lines.ts';
-import { count, displace, place } from './place.ts';
+import { displace, place } from './place.ts';
 import { reseat } from './slots.ts';
+import { adjustCounts } from './status.ts';
 
 /** Sets a group's own slots, or each host's. `null` restores the default. */
 export function* setConcurrency(tx: Transaction, slots: number | null, group?: string): Steps {
@@ -44,12 +46,12 @@ function* configure(tx: Transaction, name: string | undefined, settings: Pick<Gr
 
 export function* moveToGroup(tx: Transaction, id: string, group: string): Steps {
   const task = yield* tx.existingTask(id);
-  const isWaiting = task.status === 'pending' || task.status === 'retrying';
-  if (isWaiting) yield* displace(tx, task);
-  yield* count(tx, task, -1);
+  const waits = isWaiting(task.status);
+  if (waits) yield* displace(tx, task);
+  yield* adjustCounts(tx, task, -1);
   task.group = group;
-  yield* count(tx, task, 1);
-  if (isWaiting) yield* place(tx, task);
+  yield* adjustCounts(tx, task, 1);
+  if (waits) yield* place(tx, task);
   if (task.claim) yield* reseat(tx, task as RunningTask);
   tx.announce(task);
 }

@@ -1,5 +1,5 @@
 import type { Steps } from '../contract.ts';
-import type { Lender } from '../records.ts';
+import type { Lender, Summary } from '../records.ts';
 import { type AttemptId, isAttempt, type RunningTask, type Slot } from '../task.ts';
 import type { Transaction } from '../transaction.ts';
 import { changeGroup } from './groups.ts';
@@ -8,8 +8,12 @@ export function slotsOfHost(tx: Transaction): number {
   return tx.summary.concurrency ?? tx.host.defaultSlots;
 }
 
+export function slotsInUse({ busy }: Summary, hostId: string): number {
+  return busy.find(({ host }) => host === hostId)?.slots ?? 0;
+}
+
 export function hasFreeSlot(tx: Transaction): boolean {
-  return (tx.summary.busy.find(({ host }) => host === tx.host.id)?.slots ?? 0) < slotsOfHost(tx);
+  return slotsInUse(tx.summary, tx.host.id) < slotsOfHost(tx);
 }
 
 export function* occupySlot(tx: Transaction, task: RunningTask): Steps {

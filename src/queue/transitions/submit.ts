@@ -7,8 +7,10 @@ import { type Claimant, claim } from './claim.ts';
 import { conclude, dependencyError } from './conclude.ts';
 import { holdEnvironment } from './environments.ts';
 import { isReady } from './lines.ts';
-import { count, markUncopied, place } from './place.ts';
+import { place } from './place.ts';
 import { setConcurrency, setDefaultConcurrency } from './settings.ts';
+import { adjustCounts } from './status.ts';
+import { markUncopied } from './uncopied.ts';
 
 /** Tasks that are stored together or not at all. */
 export interface Submission {
@@ -78,7 +80,7 @@ function* add(tx: Transaction, spec: TaskSpec, id: string): Steps<StoredTask> {
   storePayload(tx, task, 'params', spec.params);
   tx.add(task);
   tx.announce(task);
-  yield* count(tx, task, 1);
+  yield* adjustCounts(tx, task, 1);
   yield* open(tx, task);
   return task;
 }

@@ -1,8 +1,7 @@
-// What the default handler keeps in the queue, and what the queue keeps about other handlers.
+// What the default handler keeps in the queue.
 import type { Steps } from '../contract.ts';
 import type { StoredTask } from '../task.ts';
 import type { Transaction } from '../transaction.ts';
-import { clearUncopied } from './place.ts';
 
 // As JSON, any string makes a key that a store can hold.
 const valueKey = (id: string, key: string): string => `${id}/${JSON.stringify(key)}`;
@@ -39,17 +38,4 @@ export function* keepLog(tx: Transaction, id: string): Steps<string> {
   task.logIsOnLoan = undefined;
   tx.save(task);
   return task.logName;
-}
-
-/**
- * Notes that a handler has been told about the task as it was in `copied`, or with a warning that it could not be.
- * False if the task has moved on since, and the handler must be told again.
- */
-export function* markCopied(tx: Transaction, copied: StoredTask, warning?: string): Steps<boolean> {
-  const task = yield* tx.task(copied.id);
-  if (!task) return true;
-  if (!warning && (task.status !== copied.status || task.claims !== copied.claims)) return false;
-  if (warning) tx.save(Object.assign(task, { warning: task.warning ?? warning }));
-  clearUncopied(tx, task);
-  return true;
 }
