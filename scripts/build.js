@@ -1,24 +1,29 @@
 // Bundles the entry points into dist/. With --types it writes the type declarations too.
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { copyFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
-import { buildCommander } from './build-commander.js';
 import { buildDashboard } from './build-dashboard.js';
 import { fewChunks } from './few-chunks.js';
+import { writeBundle } from './write-bundle.js';
 
 rmSync('dist', { recursive: true, force: true });
 
-await build({
-  entryPoints: {
-    index: 'src/index.ts',
-    testing: 'src/testing/index.ts',
-    server: 'src/server/index.ts',
-    cli: 'src/cli/main.ts',
-    worker: 'src/worker/main.ts',
-    manager: 'src/manager/main.ts',
-    lease: 'src/worker/lease/thread.ts',
-    scribe: 'src/recording/scribe.ts',
-  },
+const entryPoints = {
+  index: 'src/index.ts',
+  testing: 'src/testing/index.ts',
+  server: 'src/server/index.ts',
+  cli: 'src/cli/main.ts',
+  worker: 'src/worker/main.ts',
+  manager: 'src/manager/main.ts',
+  lease: 'src/worker/lease/thread.ts',
+  scribe: 'src/recording/scribe.ts',
+};
+
+const bundle = await build({
+  entryPoints,
+  entryNames: 'entry-[name]',
+  // Bundled, because finding and reading its seven files would cost every command about 5 ms.
+  alias: { commander: './node_modules/commander/index.js' },
   plugins: [
     fewChunks({
       src: ['src/index.ts', 'src/recording/transcribe.ts', 'src/process/kill.ts'],
@@ -26,6 +31,9 @@ await build({
     }),
   ],
   outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  write: false,
+  metafile: true,
   bundle: true,
   splitting: true,
   packages: 'external',
@@ -35,8 +43,9 @@ await build({
   logLevel: 'warning',
 });
 
+await writeBundle(bundle, { entries: Object.keys(entryPoints), publicEntries: ['index', 'server', 'testing'] });
+copyFileSync('node_modules/commander/LICENSE', 'dist/commander.LICENSE');
 await import('./write-schema.js');
-await buildCommander();
 await buildDashboard();
 
 if (process.argv.includes('--types')) execFileSync('node_modules/.bin/tsc', { stdio: 'inherit' });

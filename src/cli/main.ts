@@ -4,13 +4,17 @@ import { endQuietlyOnClosedPipe, flush } from './output/print.ts';
 import { runProgram } from './program.ts';
 import { closeManager } from './session.ts';
 
-endQuietlyOnClosedPipe();
-try {
-  await runProgram(process.argv.slice(2));
-} catch (error) {
-  process.exitCode = reportError(error);
+async function main(): Promise<void> {
+  endQuietlyOnClosedPipe();
+  try {
+    await runProgram(process.argv.slice(2));
+  } catch (error) {
+    process.exitCode = reportError(error);
+  }
+  await closeManager();
+  await flush();
+  // A command is over when its action is, whatever a user's handler module has left open.
+  process.exit();
 }
-await closeManager();
-await flush();
-// A command is over when its action is, whatever a user's handler module has left open.
-process.exit();
+
+main();

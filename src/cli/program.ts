@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import * as commander from 'commander';
 import { maskPasswords } from '../common/mask.ts';
 import { requireLazily } from '../common/require.ts';
 import { COMMANDS, loadCommand } from './catalog.ts';
-import { commander } from './commander.ts';
 import { addExamples } from './help.ts';
 import { print } from './output/print.ts';
 import { escapeLines } from './output/text.ts';

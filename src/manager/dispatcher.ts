@@ -8,12 +8,15 @@ import type { RunningTask, StoredTask } from '../queue/task.ts';
 import { claim, fitsWorker } from '../queue/transitions/claim.ts';
 import { finishDead } from '../queue/transitions/finish.ts';
 import { nextOfAnyKind } from '../queue/transitions/next.ts';
-import { isScript } from '../work/reference.ts';
+import { isCommand, isScript } from '../work/reference.ts';
 import { type LaunchedWorker, launchWorker } from '../worker/launch.ts';
+import type { Survey } from './survey.ts';
 
 /** How long a task is left to a worker that could take it, before another is started. */
 const PATIENCE_MS = 1500;
 const LAUNCHES_AT_ONCE = 8;
+/** A fork blocks its worker, so from this many waiting tasks on, commands get a second one. */
+const LONG_QUEUE = 200;
 
 /** Starts workers for the tasks that no worker is about to claim by itself. */
 export class Dispatcher {
@@ -29,11 +32,12 @@ export class Dispatcher {
     this.#onWorkerExit = onWorkerExit;
   }
 
-  async dispatch(runningAtFirst: RunningTask[]): Promise<void> {
+  async dispatch({ running: runningAtFirst, pending }: Survey): Promise<void> {
     const running = [...runningAtFirst];
     const leftSince = new Map<string, number>();
     const needsWorker = (task: StoredTask): boolean => {
-      if (!this.#availableKeys(running).some((key) => fitsWorker(task, key))) return true;
+      const wanted = pending >= LONG_QUEUE && isCommand(task.work) ? 2 : 1;
+      if (this.#availableKeys(running).filter((key) => fitsWorker(task, key)).length < wanted) return true;
       const since = this.#leftSince.get(task.id) ?? performance.now();
       leftSince.set(task.id, since);
       return performance.now() - since > PATIENCE_MS;

@@ -2,5 +2,4 @@
 import { Home } from '../home/home.ts';
 import { runManager } from './manager.ts';
 
-await runManager(new Home(), { idlesOut: true });
-process.exit(0);
+runManager(new Home(), { idlesOut: true }).then(() => process.exit(0));

@@ -96,7 +96,7 @@ class Manager {
     const seen = await queue.read(survey, { mayLag: true });
     if (seen.nextDueAt <= seen.now) await queue.write(releaseDue);
     await this.#reaper.inspect(seen);
-    if (seen.hasStartable) await this.#dispatcher.dispatch(seen.running);
+    if (seen.hasStartable) await this.#dispatcher.dispatch(seen);
     await this.#scribes.copy(seen.uncopied);
     const planInMs = await this.#plan(seen).catch((error) => this.#report(error) ?? POLL_MS);
     if (performance.now() - this.#keptHouseAt >= HOUSEKEEPING_MS && !(await keepHouse(this.#site))) {

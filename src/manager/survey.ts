@@ -16,6 +16,8 @@ export interface Survey {
   /** When the first delayed task is due. */
   nextDueAt: number;
   hasStartable: boolean;
+  /** How many tasks are pending. */
+  pending: number;
   /** Until a line that is left to one worker opens to others again. */
   rushLeftMs: number;
   uncopied: Records['uncopied'][];
@@ -31,6 +33,7 @@ export function* survey(tx: Transaction): Steps<Survey> {
     running: yield* runningOnThisHost(tx),
     nextDueAt: yield* nextDueTime(tx),
     hasStartable: (yield* nextOfAnyKind(tx, () => true)) !== undefined,
+    pending: tx.summary.current.pending,
     rushLeftMs: rushLeft(tx),
     uncopied: tx.summary.uncopied > 0 ? yield* uncopiedFor(tx) : [],
     nextScheduleAt: (yield* plansSchedules(tx)) ? yield* firstDueTime(tx) : undefined,

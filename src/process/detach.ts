@@ -1,8 +1,8 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { closeSync, existsSync } from 'node:fs';
 import { messageOf, StorageError } from '../common/errors.ts';
 import { openPrivateFile } from '../common/files.ts';
-import { requireLazily } from '../common/require.ts';
+import { builtFile, requireLazily } from '../common/require.ts';
 import { DAEMON_PREFIX } from './marker.ts';
 
 export interface DetachOptions {
@@ -22,8 +22,8 @@ export interface DetachOptions {
  */
 export function detach(entry: 'manager' | 'worker' | 'scribe', options: DetachOptions): ChildProcess {
   const { env, log, args = [], node = process.execPath, nodeFlags = [], cwd, stdin = 'ignore' } = options;
-  // Not import.meta.resolve, which is missing where tsx has turned this package into CommonJS.
-  const script = requireLazily.resolve(`#dist/${entry}.js`);
+  const script = builtFile(`${entry}.cjs`);
+  const { spawn } = requireLazily('node:child_process') as typeof import('node:child_process');
   const output = openLog(log);
   try {
     const child = spawn(node, [...nodeFlags, script, ...args], {

@@ -4,8 +4,12 @@ import { Home } from '../home/home.ts';
 import { openSite } from '../queue/open.ts';
 import { type Transcript, transcribe } from './transcribe.ts';
 
-const transcripts: Transcript[] = JSON.parse(readFileSync(0, 'utf8'));
-const site = await openSite(new Home());
-for (const transcript of transcripts) await transcribe(site, transcript);
-await site.queue.close();
-process.exit(0);
+async function main(): Promise<void> {
+  const transcripts: Transcript[] = JSON.parse(readFileSync(0, 'utf8'));
+  const site = await openSite(new Home());
+  for (const transcript of transcripts) await transcribe(site, transcript);
+  await site.queue.close();
+  process.exit(0);
+}
+
+main();

@@ -69,6 +69,10 @@ export function isScript(work: WorkRef): work is ScriptWork {
   return work.kind === 'module' || work.kind === 'function';
 }
 
+export function isCommand(work: WorkRef): work is CommandWork | ShellWork {
+  return work.kind === 'command' || work.kind === 'shell';
+}
+
 /** How to rebuild a handler: its class and its options as JSON. */
 export interface HandlerRef {
   class: 'file' | 'json' | 'mongo' | ExportRef;

@@ -10,6 +10,9 @@ import type { AttemptId, TaskSpec } from '../queue/task.ts';
 import { exitOutcome, type Outcome } from '../work/outcome.ts';
 import { isScript } from '../work/reference.ts';
 
+/** A fork takes time in proportion to the parent's memory, so a worker that does little else keeps that small. */
+const FORKING_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--no-sparkplug'];
+
 /** What a worker is told on its command line. */
 export interface Orders {
   /** The task that is being claimed for it. */
@@ -47,6 +50,7 @@ export function launchWorker(
     args: [JSON.stringify(orders)],
     log: home.ownLog,
     stdin: 'pipe',
+    nodeFlags: kind === 'command' && !runsUserCode ? FORKING_FLAGS : [],
     ...(runsUserCode
       ? { env: environment(), node: context.node, cwd: context.cwd }
       : { env: sharedEnvironment(home, kind === 'http' ? context.env : undefined) }),

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import * as commander from 'commander';
 import { InvalidInputError } from '../../common/errors.ts';
 import { checkOptions } from '../../task/options.ts';
-import { commander } from '../commander.ts';
 import { addExamples } from '../help.ts';
 import { note, print, printJson } from '../output/print.ts';
 import { managerOf, wantsJson } from '../session.ts';

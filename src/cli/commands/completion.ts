@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { commander } from '../commander.ts';
+import * as commander from 'commander';
 import { SCRIPTS, type Shell } from '../completion/scripts.ts';
 import { addExamples } from '../help.ts';
 import { print } from '../output/print.ts';

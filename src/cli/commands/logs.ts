@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { commander } from '../commander.ts';
+import * as commander from 'commander';
 import { addExamples } from '../help.ts';
 import { wholeNumber } from '../input/values.ts';
 import { offsetOfLastLines } from '../log/last-lines.ts';

@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import type { ErrorRecord } from '../../common/error-record.ts';
 import { messageOf } from '../../common/errors.ts';
@@ -98,7 +99,7 @@ function renderAttempts(history: AttemptSummary[]): string[] {
 }
 
 function renderError({ name, message, stack, cause }: ErrorRecord): string[] {
-  const ownCode = new URL('.', import.meta.url).href;
+  const ownCode = fileURLToPath(new URL('.', import.meta.url));
   const frames = stack?.split('\n').filter((line) => /^\s+at /.test(line) && !line.includes(ownCode)) ?? [];
   return [
     escapeLines(`${name}: ${message}`),

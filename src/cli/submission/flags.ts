@@ -1,13 +1,13 @@
 // What `run` and `add` take.
 import { extname } from 'node:path';
 import type { Command } from 'commander';
+import * as commander from 'commander';
 import type { Client } from '../../client/client.ts';
 import { InvalidInputError } from '../../common/errors.ts';
 import { quoteForShell } from '../../common/shell.ts';
 import type { TaskOptions } from '../../task/options.ts';
 import { commandWork, shellWork } from '../../work/external.ts';
 import type { Work } from '../../work/types.ts';
-import { commander } from '../commander.ts';
 import { parseJson } from '../input/json.ts';
 import { commaList, duration, futureTime, wholeNumber } from '../input/values.ts';
 import { resolveIds } from '../tasks/resolve.ts';

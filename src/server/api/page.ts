@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { FastifyInstance } from 'fastify';
+import { builtFile } from '../../common/require.ts';
 
 const FILES = {
   'index.html': 'text/html; charset=utf-8',
@@ -31,7 +32,7 @@ const HEADERS = {
 export function addPageRoutes(app: FastifyInstance): void {
   for (const [name, type] of Object.entries(FILES)) {
     app.get(name === 'index.html' ? '/' : `/dashboard/${name}`, async (_request, reply) => {
-      const content = await readFile(new URL(import.meta.resolve(`#dist/dashboard/${name}`)));
+      const content = await readFile(builtFile(`dashboard/${name}`));
       return reply.headers(HEADERS).type(type).send(content);
     });
   }

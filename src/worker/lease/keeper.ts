@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { builtFile } from '../../common/require.ts';
 import type { Home } from '../../home/home.ts';
 import { markerOf } from '../../process/marker.ts';
 import type { Cluster } from '../../queue/cluster.ts';
@@ -26,7 +27,7 @@ export class LeaseKeeper {
   static async start(home: Home, cluster: Cluster): Promise<LeaseKeeper> {
     // The user's preloads are not for it.
     const { NODE_OPTIONS: _, ...env } = process.env;
-    const thread = new Worker(new URL(import.meta.resolve('#dist/lease.js')), { env, execArgv: [] });
+    const thread = new Worker(builtFile('lease.cjs'), { env, execArgv: [] });
     await once(thread, 'message');
     thread.unref();
     return new LeaseKeeper(home, cluster, thread);

@@ -1,8 +1,8 @@
 // Notices what a task does to its process that the next task must not inherit. Comparing before and after would cost
 // more than all else in a short task.
-import childProcess from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { syncBuiltinESMExports } from 'node:module';
+import { requireLazily } from '../../common/require.ts';
 import type { Untyped } from '../../common/types.ts';
 
 export class Traces {
@@ -28,6 +28,7 @@ export class Traces {
     subscribe('child_process', () => {
       this.startedProcesses = true;
     });
+    const childProcess = requireLazily('node:child_process');
     for (const name of ['spawnSync', 'execSync', 'execFileSync'] as const) {
       const start: Untyped = childProcess[name];
       childProcess[name] = (...args: unknown[]): Untyped => {

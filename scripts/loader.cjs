@@ -1,0 +1,27 @@
+// Ships as dist/loader.cjs, and loads the package's other files as `require` would. Where the build ran on this same
+// V8, it uses the bytecode from then, and skips the parsing that is otherwise a quarter of a short task's time.
+const { existsSync, readFileSync } = require('node:fs');
+const { Script } = require('node:vm');
+
+const bytecodeFile = (name) =>
+  `${__dirname}/bytecode/${process.versions.v8}-${process.platform}-${process.arch}/${name}`;
+const modules = new Map();
+
+function compile(name) {
+  const filename = `${__dirname}/${name}`;
+  const cachedData = existsSync(bytecodeFile(name)) ? readFileSync(bytecodeFile(name)) : undefined;
+  const source = `(function (module, require, importModule, __filename) {${readFileSync(filename, 'utf8')}\n})`;
+  return new Script(source, { filename, cachedData });
+}
+
+function load(name) {
+  if (!modules.has(name)) {
+    const module = { exports: {} };
+    modules.set(name, module);
+    const requireOwn = (path) => (path.startsWith('./') ? load(path.slice(2)) : require(path));
+    compile(name).runInThisContext()(module, requireOwn, (path) => import(path), `${__dirname}/${name}`);
+  }
+  return modules.get(name).exports;
+}
+
+module.exports = { bytecodeFile, compile, load };

@@ -1,0 +1,44 @@
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, dirname } from 'node:path';
+import { transform } from 'esbuild';
+
+const MODULE_URL = "const moduleUrl = require('node:url').pathToFileURL(__filename).href;";
+
+/**
+ * Writes esbuild's chunks in the form that Node 20 starts soonest: CommonJS, which esbuild cannot split into by itself,
+ * with its bytecode. An entry is a line that calls loader.cjs, and a public one has an ES module in front of that, so
+ * `import` and `require` give the same classes.
+ */
+export async function writeBundle({ outputFiles, metafile }, { entries, publicEntries }) {
+  mkdirSync('dist');
+  copyFileSync('scripts/loader.cjs', 'dist/loader.cjs');
+  for (const { path, text } of outputFiles) writeFileSync(path, await toCommonJs(text));
+  writeBytecode(outputFiles.map(({ path }) => basename(path)));
+
+  for (const name of entries) {
+    writeFileSync(`dist/${name}.cjs`, `module.exports = require('./loader.cjs').load('entry-${name}.cjs');\n`);
+  }
+  for (const name of publicEntries) {
+    const { exports } = metafile.outputs[`dist/entry-${name}.cjs`];
+    const load = `process.getBuiltinModule('node:module').createRequire(import.meta.url)('./${name}.cjs')`;
+    writeFileSync(`dist/${name}.js`, `export const { ${exports.join(', ')} } = ${load};\n`);
+  }
+}
+
+async function toCommonJs(text) {
+  const withoutImportCalls = text
+    .replace(/\bimport\(("\.\/[^"]+")\)/g, 'Promise.resolve(require($1))')
+    .replace(/(?<=(await|return|=>|[=(]) ?)import\(/g, 'importModule(');
+  const options = { format: 'cjs', target: 'node20.19', define: { 'import.meta.url': 'moduleUrl' } };
+  const { code } = await transform(withoutImportCalls, options);
+  return `'use strict';${text.includes('import.meta.url') ? MODULE_URL : ''}\n${code}`;
+}
+
+function writeBytecode(names) {
+  const { bytecodeFile, compile } = createRequire(import.meta.url)('../dist/loader.cjs');
+  for (const name of names) {
+    mkdirSync(dirname(bytecodeFile(name)), { recursive: true });
+    writeFileSync(bytecodeFile(name), compile(name).createCachedData());
+  }
+}
