@@ -6,7 +6,7 @@ import { Background } from './background.ts';
 import { driver, isOutage, storageErrorFor } from './errors.ts';
 
 /** It runs in the driver's scope, where timers do not hold the process, so it must call no user code. */
-export type MongoOperation<T> = (database: Db, client: MongoClient) => Promise<T>;
+type MongoOperation<T> = (database: Db, client: MongoClient) => Promise<T>;
 
 // Polling, because a streaming monitor always has a read under way, which times out when a task blocks its event loop.
 const CLIENT_DEFAULTS = {

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
+import * as commander from 'commander';
 import { formatDuration } from '../../common/format-duration.ts';
 import { maskPasswords } from '../../common/mask.ts';
 import { type Home, idleTime } from '../../home/home.ts';
 import { runningManager, startingManager } from '../../home/presence.ts';
 import { joinQueue, leaveQueue, listHosts } from '../../queue/hosts/membership.ts';
 import type { HostOptions } from '../../queue/hosts/settings.ts';
-import * as commander from 'commander';
 import { CommandFailure } from '../errors.ts';
 import { addExamples } from '../help.ts';
 import { manageInForeground, startManager, stopManager } from '../manager/control.ts';
