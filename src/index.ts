@@ -15,7 +15,7 @@ export type { ListOptions } from './client/listing.ts';
 export type { GroupSummary, Metrics } from './client/metrics.ts';
 export { type RecordsById, WaitTimeoutError } from './client/waiting.ts';
 export type { ErrorRecord } from './common/error-record.ts';
-export { InvalidInputError, PermanentError, StorageError, TaskNotFoundError } from './common/errors.ts';
+export { InvalidInputError, NoManagerError, PermanentError, StorageError, TaskNotFoundError } from './common/errors.ts';
 export type { Status } from './common/types.ts';
 export { Handler, type HandlerOptions, type TaskHandler } from './handler/handler.ts';
 export type { LogChunk } from './handler/read-log.ts';

@@ -7,7 +7,7 @@ import { Handler, type TaskHandler } from '../handler/handler.ts';
 import { localize } from '../queue/hosts/localize.ts';
 import type { Client } from './client.ts';
 import { readTask } from './reading.ts';
-import { isSettled, lendSlotTo } from './waiting.ts';
+import { expectProgress, isSettled, lendSlotTo } from './waiting.ts';
 
 /** A task's handler, for a process other than the task's own. */
 export async function attachTo(client: Client, id: string): Promise<TaskHandler> {
@@ -18,7 +18,12 @@ export async function attachTo(client: Client, id: string): Promise<TaskHandler>
   const site = await client.site();
   const handler = withLogChunks(ref ? await rebuildHandler(site.home, ref, id) : defaultHandlerFor(site, id));
   handler[BINDING].queue = {
-    hasEnded: async () => isSettled(await client.read((tx) => tx.existingTask(id))),
+    hasEnded: () =>
+      client.read(function* (tx) {
+        if (isSettled(yield* tx.existingTask(id))) return true;
+        yield* expectProgress(tx, client.home, id);
+        return false;
+      }),
     onChange(listener): () => void {
       // Whoever follows a task waits for it.
       const stopLending = lendSlotTo(client, id);

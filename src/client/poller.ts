@@ -1,5 +1,5 @@
 import { Alarm, sleep } from '../common/alarm.ts';
-import { TaskNotFoundError } from '../common/errors.ts';
+import { NoManagerError, TaskNotFoundError } from '../common/errors.ts';
 import type { Steps } from '../queue/contract.ts';
 import type { Site } from '../queue/open.ts';
 import type { ReadHints } from '../queue/queue.ts';
@@ -81,7 +81,7 @@ export class Poller {
         continue;
       }
       this.#waits.delete(wait);
-      if (answer instanceof TaskNotFoundError) wait.reject(answer);
+      if (concernsOneWait(answer)) wait.reject(answer);
       else wait.resolve(answer);
     }
     return nextDeadline;
@@ -94,10 +94,13 @@ function* checkEach(tx: Transaction, waits: Wait[]): Steps<unknown[]> {
     try {
       answers.push(yield* check(tx));
     } catch (error) {
-      // This one concerns its own wait alone.
-      if (!(error instanceof TaskNotFoundError)) throw error;
+      if (!concernsOneWait(error)) throw error;
       answers.push(error);
     }
   }
   return answers;
+}
+
+function concernsOneWait(error: unknown): boolean {
+  return error instanceof TaskNotFoundError || error instanceof NoManagerError;
 }

@@ -1,11 +1,15 @@
-import { TaskNotFoundError } from '../common/errors.ts';
+import { NoManagerError, TaskNotFoundError } from '../common/errors.ts';
 import { expectDuration } from '../common/expect.ts';
 import { isFinal } from '../common/types.ts';
+import type { Home } from '../home/home.ts';
+import { lastingStartFailure } from '../home/start-failures.ts';
+import { isAlive } from '../process/identity.ts';
 import { enclosingAttempt } from '../process/marker.ts';
 import type { Steps } from '../queue/contract.ts';
 import { type StatusRecord, statusRecordOf } from '../queue/status-record.ts';
 import { type AttemptId, isAttempt, type StoredTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
+import { onlySubmits } from '../queue/transitions/hosts.ts';
 import { lendSlot } from '../queue/transitions/slots.ts';
 import type { Client } from './client.ts';
 
@@ -50,6 +54,7 @@ export async function waitForTasks(client: Client, ids: readonly string[], timeo
   function* check(tx: Transaction): Steps<'done' | string[] | undefined> {
     yield* collectSettled(tx, ids, records);
     if (records.length === ids.length) return 'done';
+    yield* expectProgress(tx, client.home, ids[records.length] as string);
     return attempt && (yield* borrowersToAdd(tx, attempt, ids.slice(records.length, records.length + LENT_TO_AT_ONCE)));
   }
   const lend = (awaited: string[]): Promise<void> => {
@@ -70,6 +75,15 @@ export async function waitForTasks(client: Client, ids: readonly string[], timeo
   }
   const rest = await client.read((tx) => recordsOf(tx, ids.slice(records.length)));
   throw new WaitTimeoutError(timeout, byId([...records, ...rest]));
+}
+
+/** Throws if an unsettled task depends on this host's manager, and none can be started. */
+export function* expectProgress(tx: Transaction, home: Home, id: string): Steps {
+  const failure = lastingStartFailure(home);
+  if (failure === undefined) return;
+  const { claim, direct } = yield* tx.existingTask(id);
+  const goesOn = claim ? claim.host !== tx.host.id || isAlive(claim.holder) : onlySubmits(tx) && !direct;
+  if (!goesOn) throw new NoManagerError(failure);
 }
 
 /** Inside a task, lets another use that task's slot until the returned function is called. */

@@ -25,6 +25,11 @@ export class TaskNotFoundError extends Error {
   }
 }
 
+/** A wait has given up, because the task needs a manager and none can be started. The task is kept. */
+export class NoManagerError extends Error {
+  override name = 'NoManagerError';
+}
+
 const PERMANENT = Symbol.for('taskfork.permanent');
 
 /** Thrown by a task's work to fail the task at once, whatever attempts it has left. */

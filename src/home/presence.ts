@@ -1,14 +1,22 @@
 // Whether a home has a manager. A client looks after it has stored work, and a manager withdraws before its last look
 // at the queue, so one of the two always sees the other.
-import { readJsonNote, removeFile, replaceFile } from '../common/files.ts';
+import { messageOf } from '../common/errors.ts';
+import { readFileRange, readJsonNote, removeFile, replaceFile, sizeOfFile } from '../common/files.ts';
 import { detach } from '../process/detach.ts';
 import { identify, isAlive, type ProcessId, thisProcess } from '../process/identity.ts';
 import { inheritableEnvironment } from '../process/marker.ts';
 import type { Home } from './home.ts';
+import { forgetFailedStarts, noteFailedStart } from './start-failures.ts';
 
 const ELECTED = 'manager.json';
 /** A manager that has been forked and has yet to look at the queue. It keeps clients from forking more. */
 const STARTING = 'manager-starting.json';
+const CRASH_REPORT_BYTES = 64 * 1024;
+
+interface Starting extends ProcessId {
+  /** Where its output begins in the home's own log. */
+  logOffset: number;
+}
 
 export function runningManager(home: Home): ProcessId | undefined {
   return liveProcessIn(home, ELECTED);
@@ -24,20 +32,41 @@ export function startingManager(home: Home): ProcessId | undefined {
   return liveProcessIn(home, STARTING);
 }
 
+/** Never throws, because the call that led here has succeeded. A failure is a warning, and the next call tries again. */
 export function ensureManager(home: Home): void {
-  if (runningManager(home) || startingManager(home)) return;
+  if (runningManager(home)) forgetFailedStarts(home);
+  else if (!startingManager(home)) startManager(home);
+}
+
+function startManager(home: Home): void {
   // The manager runs no user code, so the caller's preloads and debugger flags are not for it.
   const { NODE_OPTIONS: _, ...environment } = inheritableEnvironment();
   try {
-    const { pid } = detach('manager', { env: { ...environment, ...home.variables }, log: home.ownLog });
-    if (pid !== undefined) replaceFile(home.path(STARTING), JSON.stringify(identify(pid)));
-  } catch {
-    // The home is full or read-only. The call that led here has succeeded, and the next one tries again.
+    const last = processIn<Starting>(home, STARTING);
+    const lastHasFailed = last && last.pid !== processIn(home, ELECTED)?.pid;
+    if (lastHasFailed) noteFailedStart(home, errorLoggedSince(home, last.logOffset));
+
+    const logOffset = sizeOfFile(home.ownLog);
+    const child = detach('manager', { env: { ...environment, ...home.variables }, log: home.ownLog });
+    child.once('error', (error) => noteFailedStart(home, error.message));
+    child.once('exit', (code) => code && noteFailedStart(home, errorLoggedSince(home, logOffset)));
+    if (child.pid === undefined) return;
+    replaceFile(home.path(STARTING), JSON.stringify({ ...identify(child.pid), logOffset }));
+    if (!lastHasFailed) forgetFailedStarts(home);
+  } catch (error) {
+    noteFailedStart(home, messageOf(error));
   }
+}
+
+/** The headline of the error that Node printed as a process crashed. */
+function errorLoggedSince(home: Home, offset: number): string | undefined {
+  return /^\w*Error\b.*/m.exec(readFileRange(home.ownLog, offset, CRASH_REPORT_BYTES).toString())?.[0];
 }
 
 export function announceManager(home: Home): void {
   replaceFile(home.path(ELECTED), JSON.stringify(thisProcess()));
+  // A start that failed before this one is of no more interest.
+  if (!startingManager(home)) removeFile(home.path(STARTING));
 }
 
 /** From here on, clients no longer count on this process. */
@@ -52,6 +81,6 @@ function liveProcessIn(home: Home, name: string): ProcessId | undefined {
   return found && isAlive(found) ? found : undefined;
 }
 
-function processIn(home: Home, name: string): ProcessId | undefined {
+function processIn<Found extends ProcessId>(home: Home, name: string): Found | undefined {
   return readJsonNote(home.path(name));
 }
