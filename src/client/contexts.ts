@@ -28,6 +28,8 @@ export class Contexts {
   /** No worker with one of the current keys is older than this. */
   #keysSince = Math.floor(performance.timeOrigin);
   #inherited: Context | undefined;
+  /** All of process.env as of the last snapshot. It is quicker to compare with. */
+  #seen = '';
 
   constructor(home: Home) {
     this.#home = home;
@@ -37,7 +39,7 @@ export class Contexts {
   environment(): Environment {
     const worker = enclosingWorker();
     if (worker?.home === this.#home.queueDir && worker.environmentIsIntact()) this.#inherit(worker.context);
-    else if (this.#inherited || this.#environment?.json() !== snapshot()) this.#renew();
+    else if (this.#inherited || this.#seen !== JSON.stringify(process.env)) this.#renew();
     return this.#environment as Environment;
   }
 
@@ -71,6 +73,7 @@ export class Contexts {
 
   #renew(): void {
     const json = snapshot();
+    this.#seen = JSON.stringify(process.env);
     this.#environment = { name: newId(), isKnown: false, json: () => json };
     this.#inherited = undefined;
     this.#workerKeys.clear();

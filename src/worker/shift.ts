@@ -25,6 +25,7 @@ export class Shift {
   readonly lease: LeaseKeeper | undefined;
   readonly alarm = new Alarm();
   readonly #idleMs = idleTime();
+  #stopListening: (() => void) | undefined;
 
   constructor(site: Site, workerKey: string | undefined, lease?: LeaseKeeper) {
     this.site = site;
@@ -45,21 +46,25 @@ export class Shift {
   async waitForWork<T>(claim: () => Promise<T | undefined>): Promise<T | undefined> {
     if (this.workerKey === undefined) return undefined;
     const idleSince = performance.now();
-    const stopListening = this.site.queue.onChange(this.alarm.ring);
-    try {
-      for (let activity: number | undefined; ; ) {
-        const { isWanted, summary, rushLeftMs } = await this.look();
-        const claimed = isWanted ? await claim() : undefined;
-        if (claimed !== undefined) return claimed;
+    this.listen();
+    for (let activity: number | undefined; ; ) {
+      const { isWanted, summary, rushLeftMs } = await this.look();
+      const claimed = isWanted ? await claim() : undefined;
+      if (claimed !== undefined) return claimed;
 
-        const idleMs = performance.now() - idleSince;
-        activity ??= activityOf(summary);
-        if (idleMs >= this.#idleMs || (idleMs >= PASSED_OVER_MS && activityOf(summary) !== activity)) return undefined;
-        await this.alarm.sleep(Math.min(POLL_MS, rushLeftMs, this.#idleMs - idleMs));
-      }
-    } finally {
-      stopListening();
+      const idleMs = performance.now() - idleSince;
+      activity ??= activityOf(summary);
+      if (idleMs >= this.#idleMs || (idleMs >= PASSED_OVER_MS && activityOf(summary) !== activity)) return undefined;
+      await this.alarm.sleep(Math.min(POLL_MS, rushLeftMs, this.#idleMs - idleMs));
+      // News in an empty queue is most likely a task, and looking first would only delay it.
+      const first = countUnfinished(summary.current) === 0 ? await claim() : undefined;
+      if (first !== undefined) return first;
     }
+  }
+
+  /** From now on, every change to the queue rings the alarm. */
+  listen(): void {
+    this.#stopListening ??= this.site.queue.onChange(this.alarm.ring);
   }
 
   /** Whether a task for this worker could start. It takes no lock, so idle workers do not get in the others' way. */
@@ -78,6 +83,7 @@ export class Shift {
     const { home, queue } = this.site;
     // A retry or the next task would otherwise wait for someone to call.
     if (managerWasKilled(home) && countUnfinished((await this.look()).summary.current) > 0) ensureManager(home);
+    this.#stopListening?.();
     await queue.close();
   }
 

@@ -1,6 +1,6 @@
 import type { ProcessId } from '../../process/identity.ts';
 import type { ClassOptions } from '../../work/call.ts';
-import { isScript } from '../../work/reference.ts';
+import { isCommand, isScript } from '../../work/reference.ts';
 import type { Steps } from '../contract.ts';
 import { localize } from '../hosts/localize.ts';
 import { loadPayload } from '../payloads.ts';
@@ -67,7 +67,7 @@ export function* claim(tx: Transaction, { task: waiting, slot }: Startable, clai
   yield* occupySlot(tx, task);
   if (task.lock !== undefined) yield* takeLock(tx, task, task.lock);
   // Syncing would cost more than all else in a reused worker or an HTTP request, and little beside starting a process.
-  if (task.isolate || task.work.kind === 'command' || task.work.kind === 'shell') tx.mustSync = true;
+  if (task.isolate || isCommand(task.work)) tx.mustSync = true;
   return task;
 }
 

@@ -35,10 +35,9 @@ export async function superviseAll(
 ): Promise<void> {
   const runner = kind === 'http' ? (await import('./http.ts')).runHttp : (await import('./command.ts')).runCommand;
   const supervisor = new Supervisor(shift, runner);
-  const stopListening = shift.site.queue.onChange(shift.alarm.ring);
+  shift.listen();
   let claimed = first ? [first] : await supervisor.awaitClaims();
   for (; claimed; claimed = await supervisor.awaitClaims()) await supervisor.runUntilIdle(claimed);
-  stopListening();
 }
 
 class Supervisor {
