@@ -8,7 +8,7 @@ import { enclosingAttempt } from '../process/marker.ts';
 import type { Steps } from '../queue/contract.ts';
 import { type StatusRecord, statusRecordOf } from '../queue/status-record.ts';
 import { type AttemptId, isAttempt, type StoredTask } from '../queue/task.ts';
-import type { Transaction } from '../queue/transaction.ts';
+import type { Operation, Transaction } from '../queue/transaction.ts';
 import { onlySubmits } from '../queue/transitions/hosts.ts';
 import { lendSlot } from '../queue/transitions/slots.ts';
 import type { Client } from './client.ts';
@@ -75,6 +75,21 @@ export async function waitForTasks(client: Client, ids: readonly string[], timeo
   }
   const rest = await client.read((tx) => recordsOf(tx, ids.slice(records.length)));
   throw new WaitTimeoutError(timeout, byId([...records, ...rest]));
+}
+
+/** As `Poller.until`, for a check that depends on these tasks. Inside a task, they may use its slot meanwhile. */
+export async function waitOn<T>(client: Client, ids: string[], check: Operation<T | undefined>): Promise<T> {
+  const attempt = enclosingAttempt();
+  if (attempt) await client.write((tx) => lendSlot(tx, attempt, ids, []));
+  try {
+    return (await client.poller.until(function* (tx) {
+      const answer = yield* check(tx);
+      if (answer === undefined) for (const id of ids) yield* expectProgress(tx, client.home, id);
+      return answer;
+    })) as T;
+  } finally {
+    if (attempt) await client.write((tx) => lendSlot(tx, attempt, [], ids));
+  }
 }
 
 /** Throws if an unsettled task depends on this host's manager, and none can be started. */

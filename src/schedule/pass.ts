@@ -1,4 +1,5 @@
 import type { Client } from '../client/client.ts';
+import { waitOn } from '../client/waiting.ts';
 import { isFinal } from '../common/types.ts';
 import type { Steps } from '../queue/contract.ts';
 import type { Owner, Schedule } from '../queue/schedules.ts';
@@ -45,7 +46,7 @@ export async function runPass(client: Client, loaded: LoadedFile): Promise<PassR
 
   let awaited: Round['awaited'] = new Map();
   for (let toPlan = dueKeys; toPlan.length > 0 || awaited.size > 0; toPlan = []) {
-    if (awaited.size > 0) await client.poller.until((tx) => hasNews(tx, awaited));
+    if (awaited.size > 0) await waitOn(client, [...awaited.keys()], (tx) => hasNews(tx, awaited));
     const round = await writeAsOwner(client, function* (tx, owner) {
       const done: Round = { runs: [], skipped: [], awaited: new Map(awaited), takenBack: [] };
       for (const key of [...toPlan, ...(yield* collect(tx, done))]) yield* plan(tx, done, key, owner, dueBy);

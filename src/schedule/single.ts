@@ -1,4 +1,5 @@
 import type { Client } from '../client/client.ts';
+import { waitOn } from '../client/waiting.ts';
 import { isFinal } from '../common/types.ts';
 import { runTag, type Schedule, type ScheduleFile, scheduleKey } from '../queue/schedules.ts';
 import { describeRun, type ScheduledRun } from './overview.ts';
@@ -13,24 +14,26 @@ export async function runSingle(client: Client, loaded: LoadedFile, identifier: 
   expectIdentifier(identifier, loaded.definitions);
   const key = scheduleKey(loaded.settings.name, identifier);
   const id = await addWhenFree(client, loaded, key);
-  const run = await client.poller.until(function* (tx) {
+  const run = await waitOn(client, [id], function* (tx) {
     const task = yield* tx.existingTask(id);
     return isFinal(task.status) ? yield* describeRun(tx, task) : undefined;
   });
   await pruneRuns(await client.site(), [key]);
-  return run as ScheduledRun;
+  return run;
 }
 
 async function addWhenFree(client: Client, loaded: LoadedFile, key: string): Promise<string> {
   for (;;) {
-    const task = await writeAsOwner(client, function* (tx, owner) {
+    const { id, isPrevious } = await writeAsOwner(client, function* (tx, owner) {
       yield* storeFile(tx, loaded, {});
       const [schedule, file] = (yield* scheduleAt(tx, key)) as [Schedule, ScheduleFile];
-      return (yield* unfinishedRun(tx, schedule)) ? undefined : yield* addRun(tx, file, schedule, owner, tx.now);
+      const previous = yield* unfinishedRun(tx, schedule);
+      if (previous) return { id: previous, isPrevious: true };
+      return { id: (yield* addRun(tx, file, schedule, owner, tx.now)).id, isPrevious: false };
     });
-    if (task) return task.id;
-    await client.poller.until(function* (tx) {
-      return (yield* tx.get('unique', runTag(key))) ? undefined : true;
+    if (!isPrevious) return id;
+    await waitOn(client, [id], function* (tx) {
+      return (yield* tx.get('unique', runTag(key))) === id ? undefined : true;
     });
   }
 }

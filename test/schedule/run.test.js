@@ -160,3 +160,19 @@ tasks:
   assert.deepEqual(show.stdout.match(/^\d{4}/gm), ['2991', '2992', '2993', '2994', '2995']);
   assert.doesNotMatch(list.stdout + show.stdout + json.stdout, /secret/);
 });
+
+test('inside a task, run and runSingle lend that task’s slot', async (t) => {
+  const box = await project(t, `tasks: { a: { shell: 'true' }, b: { shell: 'true' } }`);
+  const parent = box.write(
+    'parent.js',
+    `import { Scheduler } from 'taskfork';
+    export default async (handler, file) => {
+      const scheduler = new Scheduler(file);
+      return { runs: [...(await scheduler.run()).runs, await scheduler.runSingle('a')] };
+    };`,
+  );
+  await box.manager.setConcurrency(1);
+  const id = await box.manager.enqueue(parent, box.path('taskfork.yaml'));
+  const { result } = await box.manager.waitForTask(id, 60_000);
+  assert.deepEqual(outcomes(result), ['a completed', 'a completed', 'b completed']);
+});
