@@ -64,6 +64,8 @@ export interface Schedule extends Definition {
   dueKey?: string;
   /** The ids of its runs, oldest first. Some may have been cleaned. */
   runs: string[];
+  /** The ids of the `onFailure` tasks that its runs have led to, likewise. */
+  followUps?: string[];
   /** It is no longer in its file. */
   removed?: true;
 }
@@ -90,4 +92,14 @@ export function noteRunEnded(tx: Transaction, { tag }: StoredTask): void {
   if (!tx.summary.startedFiles || !tag?.startsWith(TAG_PREFIX)) return;
   const key = tag.slice(TAG_PREFIX.length);
   tx.put('scheduleDue', dueKeyOf(0, key), key);
+}
+
+/** If a task that has failed is a schedule's run, has that schedule prune its `onFailure` task too. */
+export function* noteFollowUp(tx: Transaction, { tag }: StoredTask, followUp: StoredTask): Steps {
+  if (!tag?.startsWith(TAG_PREFIX)) return;
+  const key = tag.slice(TAG_PREFIX.length);
+  const schedule = yield* tx.get('schedule', key);
+  if (!schedule) return;
+  schedule.followUps = [...(schedule.followUps ?? []), followUp.id];
+  tx.put('schedule', key, schedule);
 }

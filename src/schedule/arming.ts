@@ -7,8 +7,8 @@ export type Beginning = 'now' | 'just-due';
 
 /** The schedule with a new definition, and with its history. */
 export function redefined(file: string, definition: Definition, stored: Schedule | undefined): Schedule {
-  const { armedFor, next, planned, dueKey, runs = [] } = stored ?? {};
-  return { ...definition, file, armedFor, next, planned, dueKey, runs };
+  const { armedFor, next, planned, dueKey, runs = [], followUps } = stored ?? {};
+  return { ...definition, file, armedFor, next, planned, dueKey, runs, followUps };
 }
 
 /** The schedule with its next occurrence, which stays as it is unless its timing has changed. */

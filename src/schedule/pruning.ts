@@ -2,13 +2,15 @@ import { isFinal } from '../common/types.ts';
 import type { Steps } from '../queue/contract.ts';
 import { storedTasks } from '../queue/listing.ts';
 import type { Site } from '../queue/open.ts';
+import type { Schedule, ScheduleFile } from '../queue/schedules.ts';
+import type { StoredTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { removeTasks } from '../recording/removal.ts';
 import { scheduleAt } from './planning.ts';
 
 const SCHEDULES_AT_ONCE = 100;
 
-/** Removes the runs that these schedules no longer keep, with their logs. */
+/** Removes the runs and `onFailure` tasks that these schedules no longer keep, with their logs. */
 export async function pruneRuns(site: Site, keys: readonly string[]): Promise<void> {
   for (let start = 0; start < keys.length; start += SCHEDULES_AT_ONCE) {
     function* review(tx: Transaction): Steps<string[]> {
@@ -28,16 +30,25 @@ export async function pruneRuns(site: Site, keys: readonly string[]): Promise<vo
 function* expiredRuns(tx: Transaction, key: string): Steps<string[]> {
   const found = yield* scheduleAt(tx, key);
   if (!found) return [];
-  const [schedule, { keep, keepRemoved }] = found;
-  const runs = yield* storedTasks(tx, schedule.runs);
-  if (runs.length < schedule.runs.length) {
-    schedule.runs = runs.map(({ id }) => id);
-    tx.put('schedule', key, schedule);
+  const [schedule, file] = found;
+  const expired: string[][] = [];
+  // Each kind is counted by itself, so that alerts push no run out of the history.
+  for (const kind of ['runs', 'followUps'] as const) {
+    const ids = schedule[kind] ?? [];
+    const tasks = yield* storedTasks(tx, ids);
+    if (tasks.length < ids.length) {
+      schedule[kind] = tasks.map(({ id }) => id);
+      tx.put('schedule', key, schedule);
+    }
+    expired.push(notKept(tasks, schedule, file));
   }
-  if (schedule.removed && runs.length === 0) tx.put('schedule', key, undefined);
+  if (schedule.removed && schedule.runs.length === 0 && !schedule.followUps?.length) tx.put('schedule', key, undefined);
+  return expired.flat();
+}
 
-  const finished = runs.filter(({ status }) => isFinal(status)).reverse();
-  if (schedule.removed && !keepRemoved) return finished.map(({ id }) => id);
+function notKept(tasks: StoredTask[], { removed }: Schedule, { keep, keepRemoved }: ScheduleFile): string[] {
+  const finished = tasks.filter(({ status }) => isFinal(status)).reverse();
+  if (removed && !keepRemoved) return finished.map(({ id }) => id);
   const spared = ['completed', 'failed'].map((outcome) => finished.find(({ status }) => status === outcome));
-  return finished.slice(keep).flatMap((run) => (spared.includes(run) ? [] : run.id));
+  return finished.slice(keep).flatMap((task) => (spared.includes(task) ? [] : task.id));
 }

@@ -176,3 +176,24 @@ test('inside a task, run and runSingle lend that task’s slot', async (t) => {
   const { result } = await box.manager.waitForTask(id, 60_000);
   assert.deepEqual(outcomes(result), ['a completed', 'a completed', 'b completed']);
 });
+
+test('onFailure tasks are pruned like runs, and go with their schedule', async (t) => {
+  const settings = 'keepTaskExecutionHistory: 1\nkeepRemovedTasksInTaskExecutionHistory: false';
+  const box = await project(
+    t,
+    `${settings}\ntasks: { job: { shell: 'false', firstExecution: 2999-01-01, onFailure: { shell: 'true' } } }`,
+  );
+  let alert;
+  for (let round = 0; round < 3; round++) {
+    await box.scheduler.runSingle('job');
+    [alert] = await box.manager.listTasks({ name: 'job:onFailure' });
+    await box.manager.waitForTask(alert.id);
+  }
+  await box.scheduler.run();
+  const left = (await box.manager.listTasks()).map(({ id, name }) => (name === 'job' ? name : id));
+  assert.deepEqual(left, [alert.id, 'job']);
+
+  box.write('taskfork.yaml', `${settings}\ntasks: { other: { shell: 'true', firstExecution: 2999-01-01 } }`);
+  await box.scheduler.run();
+  assert.deepEqual(await box.manager.listTasks(), []);
+});

@@ -3,6 +3,7 @@ import type { ProcessId } from '../../process/identity.ts';
 import type { Outcome } from '../../work/outcome.ts';
 import type { Steps } from '../contract.ts';
 import { storePayload } from '../payloads.ts';
+import { noteFollowUp } from '../schedules.ts';
 import { statusRecordOf } from '../status-record.ts';
 import {
   type AttemptId,
@@ -111,5 +112,6 @@ function* queueOnFailure(tx: Transaction, task: StoredTask, spec: TaskSpec): Ste
   if (spec.unique !== undefined && (yield* tx.get('unique', spec.unique))) return;
   const record = yield* statusRecordOf(tx, { ...task, status: 'failed', completedAt: tx.now }, { withParams: true });
   // The failed task still holds the environment that the two share.
-  yield* submitFollowUp(tx, { ...spec, root: task.root, params: spec.params ?? JSON.stringify(record) });
+  const params = spec.params ?? JSON.stringify(record);
+  yield* noteFollowUp(tx, task, yield* submitFollowUp(tx, { ...spec, root: task.root, params }));
 }
