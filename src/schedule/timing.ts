@@ -1,9 +1,12 @@
 // When a schedule's occurrences are. Nothing here reads a clock.
-import { Cron } from 'croner';
+import { Cron, CronPattern } from 'croner';
 import type { Timing } from '../queue/schedules.ts';
 
 /** An occurrence that is later than this has been missed. */
 export const MISSED_AFTER_MS = 90_000;
+
+const HOUR_FIELD_FROM_END = 4;
+const HOURS_A_DAY = 24;
 
 const CRON_OPTIONS = {
   mode: '5-or-6-parts',
@@ -20,10 +23,22 @@ export function nextMatch(expression: string, timezone: string, after: number): 
   const key = `${timezone} ${expression}`;
   const known = answers.get(key);
   if (known && known.after <= after && after < known.next) return known.next;
-  const cron = known?.cron ?? new Cron(expression, { ...CRON_OPTIONS, timezone });
+  const cron = known?.cron ?? new Cron(withHoursListed(expression), { ...CRON_OPTIONS, timezone });
   const next = cron.nextRun(new Date(after))?.getTime() ?? Infinity;
   answers.set(key, { cron, after, next });
   return next;
+}
+
+/**
+ * A step in the hours names times of day, and so each is written out. As an interval, it would lose its run in the
+ * hour that the clocks skip, and run twice in the one that they repeat.
+ */
+function withHoursListed(expression: string): string {
+  const fields = expression.trim().split(/\s+/);
+  const position = fields.length - HOUR_FIELD_FROM_END;
+  if (!fields[position]?.includes('/')) return expression;
+  const hours = new CronPattern(expression, undefined, CRON_OPTIONS).hour.flatMap((isSet, hour) => (isSet ? hour : []));
+  return hours.length === HOURS_A_DAY ? expression : fields.with(position, hours.join()).join(' ');
 }
 
 /** The first occurrence after a time. A one-off task has no such thing. */

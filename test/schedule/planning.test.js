@@ -33,6 +33,21 @@ for (const day of ['2027-03-14', '2027-11-07']) {
   });
 }
 
+for (const [cronExpression, day, hours] of [
+  ['0 */2 * * *', '2027-03-14', [5, 7, 8, 10]],
+  ['0 */2 * * *', '2027-11-07', [4, 7, 9]],
+  ['0 0 1-23/2 * * *', '2027-03-14', [4, 6, 7, 9]],
+  ['0 0 1-23/2 * * *', '2027-11-07', [5, 8, 10]],
+  ['0 */1 * * *', '2027-11-07', [4, 5, 6, 7, 8, 9, 10]],
+]) {
+  test(`the step in ${cronExpression} skips and doubles no run on ${day}`, async (t) => {
+    const world = await simulation(t, `${day}T03:30Z`);
+    await world.start({ job: { cronExpression } }, newYork);
+    const expected = hours.map((hour) => iso(Date.parse(day) + hour * 3_600_000));
+    assert.deepEqual(await world.runUntil(`${day}T10:00Z`), expected);
+  });
+}
+
 test('ten hours of sleep under an every-minute schedule give one run on waking', async (t) => {
   const world = await simulation(t, '2027-05-01T00:00:30Z');
   await world.start({ job: EVERY_MINUTE });
