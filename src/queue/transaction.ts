@@ -113,6 +113,11 @@ export class Transaction {
     if (this.summary.watchers.some(({ until }) => until > this.now)) this.#announced.add(task);
   }
 
+  /** Has `events()` show an announced task as it is now, even if this transaction goes on to change it. */
+  announceAsItIs(task: StoredTask): void {
+    if (this.#announced.delete(task)) this.#announced.add(structuredClone(task));
+  }
+
   remove(task: StoredTask): void {
     this.#tasks.delete(task.id);
     this.#taskWrites.set(task, 'deleteTask');

@@ -150,3 +150,15 @@ test('a manager that has been closed can be used again', async (t) => {
   await box.manager.close();
   assert.equal((await queued(box, echo)).status, 'completed');
 });
+
+test('events shows a retry that has no delay', async (t) => {
+  const box = await sandbox(t);
+  const events = box.manager.events();
+  await box.manager.enqueue(() => JSON.nope(), {}, { retry: { attempts: 3, delay: 0 } });
+  const seen = [];
+  for await (const { status } of events) {
+    seen.push(status);
+    if (status === 'failed') break;
+  }
+  assert.deepEqual(seen, ['pending', 'processing', 'retrying', 'processing', 'retrying', 'processing', 'failed']);
+});

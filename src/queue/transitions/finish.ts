@@ -106,6 +106,8 @@ function* runAgain(tx: Transaction, task: StoredTask, status: 'pending' | 'retry
   task.runAt = runAt;
   yield* setStatus(tx, task, status);
   yield* place(tx, task);
+  // With no delay, the same transaction may claim it again.
+  tx.announceAsItIs(task);
 }
 
 function* queueOnFailure(tx: Transaction, task: StoredTask, spec: TaskSpec): Steps {
