@@ -78,6 +78,8 @@ class Manager {
   async run(): Promise<void> {
     const stopListening = this.#site.queue.onChange(this.#alarm.ring);
     const isAtHome = watchOver(this.#site.home);
+    // Apart from the loop, which stalls while the server does not answer.
+    const orphanWatch = this.#site.cluster && setInterval(this.#killOrphans, POLL_MS);
     while (!this.#isStopping && isAtHome()) {
       const startedAt = performance.now();
       const wakeInMs = await this.#tick().catch((error) => this.#report(error) ?? POLL_MS);
@@ -86,9 +88,18 @@ class Manager {
       // However busy the queue is, the manager takes only a small part of a core.
       await sleep(Math.min(Math.max(LEAST_PAUSE_MS, 3 * tookMs - (performance.now() - startedAt)), 50));
     }
+    clearInterval(orphanWatch);
     stopListening();
     await this.#planner?.close();
   }
+
+  readonly #killOrphans = (): void => {
+    try {
+      this.#reaper.killOrphansIfCutOff();
+    } catch (error) {
+      this.#report(error);
+    }
+  };
 
   /** Does all that is due, and returns how long it may sleep. */
   async #tick(): Promise<number> {

@@ -19,6 +19,8 @@ const SUPERVISOR_PATIENCE_MS = 2000;
 const LOOK_FOR_DEATHS_MS = 150;
 /** A worker's parent needs a moment to note the signal that killed it. */
 const NOTE_PATIENCE_MS = 30;
+/** With no survey for this long, the queue counts as out of reach. */
+const CUT_OFF_AFTER_MS = 1000;
 
 /** Ends the attempts that can't end themselves: the dead, the cancelled and the timed out. */
 export class Reaper {
@@ -28,6 +30,7 @@ export class Reaper {
   /** The attempts that are being ended, by marker, each as it was last seen. */
   readonly #ending = new Map<string, RunningTask>();
   #lookedForDeathsAt = -Infinity;
+  #lastSeen = { running: [] as RunningTask[], at: 0 };
 
   constructor(site: Site, scribes: Scribes, onError: (error: unknown) => void) {
     this.#site = site;
@@ -41,12 +44,27 @@ export class Reaper {
   }
 
   async inspect({ running, now }: Survey): Promise<void> {
+    this.#lastSeen = { running, at: performance.now() };
     const dead = this.#deadHolders(running);
     for (const task of running) {
       const { stop, holder } = task.claim;
       if (this.#ending.has(markerOf(task))) this.#ending.set(markerOf(task), task);
       else if (dead.has(keyOf(holder)) || (stop && this.#mustKill(task, stop, now))) this.#end(task, now);
       else if (!stop && deadlineOf(task) <= now) await this.#site.queue.write((tx) => stopIfOverdue(tx, task));
+    }
+  }
+
+  /**
+   * While the queue is out of reach, kills the commands whose workers have died, before another host retries them.
+   * Their attempts are ended once the queue is back.
+   */
+  killOrphansIfCutOff(): void {
+    const { running, at } = this.#lastSeen;
+    if (performance.now() - at < CUT_OFF_AFTER_MS) return;
+    for (const task of running) {
+      const { command, holder } = task.claim;
+      // A command that is gone may have ended in good order, and what it left in the background may stay.
+      if (command && !isAlive(holder) && isAlive(command)) new AttemptProcesses(command, markerOf(task)).killNow();
     }
   }
 

@@ -133,3 +133,18 @@ test('a handler is told a status although the host that was to tell it is gone',
   await join('b');
   await until(() => client.read(`tasks/${id}.json`).includes('completed'), 60_000);
 });
+
+test('a manager that is cut off kills the commands of a worker that dies', options, async (t) => {
+  const proxy = await startProxy(t, shared.mongod);
+  const { url, client, join, submit, wait } = await cluster(t, shared.mongod);
+  const host = await join('a', { queue: proxy.urlFor(url) });
+  const id = await submit(`return Task.execute(Task.command(['sleep', '987']));`);
+  const command = await until(() => host.processes('sleep')[0]);
+  await until(async () => (await client.manager.getTaskStatus(id)).pid === command.pid);
+  // To start this one, the manager looks at the queue again, and so sees the command.
+  await wait(await submit('return Task.execute(() => {});'));
+
+  proxy.cut();
+  for (const { pid } of host.processes('taskfork:worker')) kill(pid, 'SIGKILL');
+  await until(() => host.processes('sleep').length === 0);
+});
