@@ -17,6 +17,9 @@ const LAST_CHARACTER = '\u{10ffff}';
 /** MongoDB orders text by its UTF-8 bytes, and JavaScript does not. */
 const compareKeys = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
 
+export const compareInLine = (a: Row, b: Row): number =>
+  Number(a.rank) - Number(b.rank) || Number(a.seq) - Number(b.seq);
+
 export function selectKeys(prefix: string, after: string): Selection {
   return {
     index: '_id_',
@@ -44,7 +47,7 @@ function selectLine({ line, groups }: TaskQuery & { by: 'line' }): Selection {
     filter: groups ? { line, group: { $in: groups } } : { line },
     sort: { rank: 1, seq: 1 },
     matches: (row) => row.line === line && (!groups || groups.includes(row.group as string)),
-    compare: (a, b) => Number(a.rank) - Number(b.rank) || Number(a.seq) - Number(b.seq),
+    compare: compareInLine,
   };
 }
 

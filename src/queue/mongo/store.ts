@@ -1,6 +1,7 @@
 import type { Store, TaskQuery } from '../contract.ts';
 import type { StoredTask } from '../task.ts';
 import type { View } from './head.ts';
+import { LineIndex } from './line-index.ts';
 import { type Row, taskKey, taskRow } from './rows.ts';
 import { type Selection, selectKeys, selectTasks } from './selection.ts';
 
@@ -13,6 +14,8 @@ export class MongoStore implements Store {
   readonly #view: View;
   /** The rows that are newer than the snapshot: the head's, and our own. */
   readonly #newer: Map<string, Row>;
+  /** Of those rows, once a line has been read. */
+  #lines: LineIndex | undefined;
 
   constructor(view: View) {
     this.#view = view;
@@ -22,7 +25,7 @@ export class MongoStore implements Store {
   async findTasks(query: TaskQuery): Promise<StoredTask[]> {
     const rows = await (query.by === 'ids'
       ? this.#get([...new Set(query.ids)].map(taskKey))
-      : this.#select(selectTasks(query), query.limit, query.by === 'line' ? LINE_PREFETCH : 0));
+      : this.#select(selectTasks(query), query.limit, query.by === 'line' ? query.line : undefined));
     return rows.map(({ text }) => JSON.parse(text as string));
   }
 
@@ -47,10 +50,12 @@ export class MongoStore implements Store {
   }
 
   async scan(prefix: string, after: string, limit: number): Promise<[string, string][]> {
-    return (await this.#select(selectKeys(prefix, after), limit, 0)).map(({ _id, text }) => [_id, text as string]);
+    return (await this.#select(selectKeys(prefix, after), limit)).map(({ _id, text }) => [_id, text as string]);
   }
 
   #write(row: Row): void {
+    this.#lines?.remove(this.#newer.get(row._id));
+    this.#lines?.add(row);
     this.writes.set(row._id, row);
     this.#newer.set(row._id, row);
   }
@@ -60,10 +65,16 @@ export class MongoStore implements Store {
     return [...older, ...keys.flatMap((key) => this.#newer.get(key) ?? []).filter(exists)];
   }
 
-  async #select(selection: Selection, limit: number, prefetch: number): Promise<Row[]> {
+  async #select(selection: Selection, limit: number, line?: string): Promise<Row[]> {
+    const prefetch = line === undefined ? 0 : LINE_PREFETCH;
     const rows = await this.#view.snapshot.front(selection, limit, ({ _id }) => this.#newer.has(_id), prefetch);
-    for (const row of this.#newer.values()) if (exists(row) && selection.matches(row)) rows.push(row);
-    return rows.sort(selection.compare).slice(0, limit);
+    return [...rows, ...this.#selectNewer(selection, limit, line)].sort(selection.compare).slice(0, limit);
+  }
+
+  #selectNewer({ matches }: Selection, limit: number, line: string | undefined): Row[] {
+    if (line === undefined) return [...this.#newer.values()].filter((row) => exists(row) && matches(row));
+    this.#lines ??= new LineIndex(this.#newer.values());
+    return this.#lines.front(line, limit, matches);
   }
 }
 
