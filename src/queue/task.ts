@@ -16,6 +16,8 @@ export interface Context {
   /** A .env file that is read when an attempt starts, so that its secrets are stored nowhere else. */
   envFile?: string;
   cwd: string;
+  /** The submitter's directory, if the `cwd` option names another. */
+  submittedFrom?: string;
   node: string;
 }
 

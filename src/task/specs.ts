@@ -88,7 +88,8 @@ export class SpecWriter {
   }
 
   #context(work: WorkRef, added: Context['env'], cwd = this.#cwd): Context {
-    const shared = { host: '', cwd, node: process.execPath };
+    const submittedFrom = cwd === this.#cwd ? undefined : this.#cwd;
+    const shared = { host: '', cwd, submittedFrom, node: process.execPath };
     if (work.kind === 'http') {
       // All that a request takes from its submitter's environment is the certificates to trust.
       const certificates = added?.NODE_EXTRA_CA_CERTS ?? process.env.NODE_EXTRA_CA_CERTS;

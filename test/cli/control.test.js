@@ -36,7 +36,7 @@ test('cancel takes a name only if it leaves no doubt', async (t) => {
   assert.equal(await box.statusOf(twins[0]), 'cancelled');
 
   await box.finishShell('true', { name: 'b' });
-  const ofAnotherProject = await box.queueShell('true', { name: 'b', cwd: '/', ...later });
+  const ofAnotherProject = await box.queueShell('true', { name: 'b', from: '/', ...later });
   await box.fails(['cancel', 'b'], 1, /had already ended/);
   assert.equal(await box.statusOf(ofAnotherProject), 'pending');
 });

@@ -55,8 +55,8 @@ test('a task is found by its id, the start of it, or its name', async (t) => {
   const box = await cliSandbox(t);
   const later = { delay: 3_600_000, name: 'build' };
   const older = await box.queueShell('true', later);
-  const here = await box.queueShell('true', later);
-  const there = await box.queueShell('true', { ...later, cwd: box.path('bin') });
+  const here = await box.queueShell('true', { ...later, cwd: box.path('bin') });
+  const there = await box.queueShell('true', { ...later, from: box.path('bin'), cwd: box.dir });
   const found = async (reference, cwd = box.dir) =>
     JSON.parse(await box.ok(['status', reference, '--json'], { cwd })).id;
 

@@ -25,8 +25,16 @@ export async function cliSandbox(t, options) {
     return stderr;
   };
   box.onTerminal = (args, terminalOptions) => startOnTerminal(box, [process.execPath, CLI, ...args], terminalOptions);
-  box.queueShell = (line, taskOptions) =>
-    box.manager.enqueue({ kind: 'shell', line }, undefined, { cwd: box.dir, ...taskOptions });
+  /** As if submitted from the sandbox, or from the folder `from`. */
+  box.queueShell = (line, { from = box.dir, ...taskOptions } = {}) => {
+    const own = process.cwd();
+    process.chdir(from);
+    try {
+      return box.manager.enqueue({ kind: 'shell', line }, undefined, taskOptions);
+    } finally {
+      process.chdir(own);
+    }
+  };
   box.finishShell = async (line, taskOptions) =>
     (await box.manager.waitForTask(await box.queueShell(line, taskOptions))).id;
   return box;

@@ -25,7 +25,7 @@ export function* findTaskToCancel(tx: Transaction, reference: string): Steps<Sto
   if (meant.name !== reference) return meant;
   const unfinished = yield* listTasks(tx, { name: reference, statuses: UNFINISHED_STATUSES, limit: SHOWN_MATCHES + 1 });
   if (unfinished.length > 1) throw ambiguous(`Several unfinished tasks are named "${reference}"`, unfinished);
-  return unfinished.find(({ context }) => context.cwd === meant.context.cwd) ?? meant;
+  return unfinished.find((task) => originOf(task) === originOf(meant)) ?? meant;
 }
 
 export async function resolveId(client: Client, reference: string): Promise<string> {
@@ -42,7 +42,9 @@ export function resolveIds(client: Client, references: readonly string[], find: 
   });
 }
 
-/** Tasks of this directory come first. */
+const originOf = ({ context }: StoredTask): string => context.submittedFrom ?? context.cwd;
+
+/** Tasks that were submitted from this directory come first. */
 function* newestNamed(tx: Transaction, name: string): Steps<StoredTask | undefined> {
   const here = process.cwd();
   let newest: StoredTask | undefined;
@@ -50,7 +52,7 @@ function* newestNamed(tx: Transaction, name: string): Steps<StoredTask | undefin
   for (let limit = 1; ; limit = Math.min(limit * 4, LARGEST_PAGE)) {
     const page: StoredTask[] = yield* listTasks(tx, { name, below, limit, newestFirst: true });
     newest ??= page[0];
-    const local = page.find(({ context }) => context.cwd === here);
+    const local = page.find((task) => originOf(task) === here);
     if (local || page.length < limit) return local ?? newest;
     below = page.at(-1)?.seq;
   }
