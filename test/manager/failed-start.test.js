@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, rmSync } from 'node:fs';
 import { describe, test } from 'node:test';
-import { isOnMongo, sandbox } from '../support/sandbox.js';
+import { sandbox } from '../support/sandbox.js';
 
 const SUBMIT_AND_WAIT = `
   const id = await Task.execute(() => 'ran');
@@ -9,14 +9,14 @@ const SUBMIT_AND_WAIT = `
   const ends = await Promise.allSettled([Task.wait(id), tail()]);
   console.log(JSON.stringify({ id, errors: ends.map(({ reason }) => String(reason)) }));`;
 
-describe('when no manager can be started', { concurrency: true, skip: isOnMongo }, () => {
+describe('when no manager can be started', { concurrency: true }, () => {
   // A folder in the place of a file that the starter, or the manager itself, has to open.
   for (const [obstacle, cause] of [
     ['taskfork.log', /can't be opened: EISDIR/],
     ['manager.lock', /\(\w*Error.*(open|EISDIR)/],
   ]) {
     test(`for want of ${obstacle}, the task is kept, one warning says why, and waits end`, async (t) => {
-      const box = await sandbox(t);
+      const box = await sandbox(t, { queue: '' });
       mkdirSync(box.path(`home/${obstacle}`), { recursive: true });
       const { stdout, stderr } = await box.startScript(SUBMIT_AND_WAIT).done;
       const { id, errors } = JSON.parse(stdout);
