@@ -8,10 +8,10 @@ const bytecodeFile = (name) =>
 const modules = new Map();
 
 function compile(name) {
-  const filename = `${__dirname}/${name}`;
   const cachedData = existsSync(bytecodeFile(name)) ? readFileSync(bytecodeFile(name)) : undefined;
-  const source = `(function (module, require, importModule, __filename) {${readFileSync(filename, 'utf8')}\n})`;
-  return new Script(source, { filename, cachedData });
+  const source = `(function (module, require, importModule, __filename) {${readFileSync(`${__dirname}/${name}`, 'utf8')}\n})`;
+  // Bytecode keeps the name that it was compiled under, so that is no path. Stack traces show it.
+  return new Script(source, { filename: `taskfork:${name}`, cachedData });
 }
 
 function load(name) {

@@ -9,9 +9,9 @@ export function callingScript(): string {
   const frames = new Error().stack as unknown as NodeJS.CallSite[];
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
 
-  const ownFolder = fileURLToPath(new URL('.', import.meta.url));
   const files = frames
     .map((frame) => frame.getFileName() ?? '')
     .map((name) => (name.startsWith('file:') ? fileURLToPath(name) : name));
-  return files.find((file) => isAbsolute(file) && !file.startsWith(ownFolder)) ?? join(process.cwd(), '[eval]');
+  // This package's own frames have no path, like Node's.
+  return files.find(isAbsolute) ?? join(process.cwd(), '[eval]');
 }

@@ -42,6 +42,18 @@ async function checkInstalled(t, box, run) {
     run('app', join(ROOT, 'node_modules/.bin/tsc')),
   );
 
+  await t.test('an inline function belongs to its script, and stack traces name no folder of the build', async () => {
+    box.write(
+      'app/inline.js',
+      `import { Task } from 'taskfork';
+      const { work, error } = await Task.wait(await Task.run(() => null.field));
+      console.log(JSON.stringify([work.script, error.stack]));`,
+    );
+    const [script, stack] = JSON.parse(await run('app', process.execPath, 'inline.js'));
+    assert.equal(script, box.path('app/inline.js'));
+    assert.match(stack, /\(taskfork:entry-worker/);
+  });
+
   await t.test('the schema and the dashboard are shipped, and the tests are not', () => {
     const has = (name) => existsSync(box.path(`app/node_modules/taskfork/${name}`));
     assert.deepEqual(['dist/schema.json', 'dist/dashboard', 'test'].map(has), [true, true, false]);

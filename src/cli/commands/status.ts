@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import type { ErrorRecord } from '../../common/error-record.ts';
 import { messageOf } from '../../common/errors.ts';
@@ -99,8 +98,7 @@ function renderAttempts(history: AttemptSummary[]): string[] {
 }
 
 function renderError({ name, message, stack, cause }: ErrorRecord): string[] {
-  const ownCode = fileURLToPath(new URL('.', import.meta.url));
-  const frames = stack?.split('\n').filter((line) => /^\s+at /.test(line) && !line.includes(ownCode)) ?? [];
+  const frames = stack?.split('\n').filter((line) => /^\s+at /.test(line) && !/[ (]taskfork:/.test(line)) ?? [];
   return [
     escapeLines(`${name}: ${message}`),
     ...frames.map((frame) => paint('dim', escapeText(frame))),
