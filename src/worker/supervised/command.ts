@@ -49,7 +49,7 @@ export const runCommand: Runner = (shift, { task, params }, outputFile) => {
   const awaitOutcome = async (): Promise<Outcome> => {
     const { exitCode, signal, code, originalMessage } = await subprocess;
     await noted;
-    if (!root) return startFailure(program, cwd, code, originalMessage);
+    if (!root) return startFailure(program, cwd, isMissing(program, code, env) ? 'ENOENT' : code, originalMessage);
     // What a killed command leaves behind goes with it, and a retry must not meet the last attempt's processes.
     if (signal || (exitCode !== 0 && task.attempts < maxAttemptsOf(task))) ended ??= processes.end();
     await ended;
@@ -67,9 +67,18 @@ export const runCommand: Runner = (shift, { task, params }, outputFile) => {
 
 function argvOf(work: CommandWork | ShellWork, env: Record<string, string>): string[] {
   if (work.kind === 'command') return work.argv;
-  const folders = [...(env.PATH?.split(delimiter) ?? []), '/bin'];
-  const bash = folders.map((folder) => join(folder, 'bash')).find((file) => file.startsWith('/') && existsSync(file));
+  const bash = findIn(`${env.PATH}${delimiter}/bin`, 'bash');
   return bash ? [bash, '-o', 'pipefail', '-c', '--', work.line] : ['/bin/sh', '-c', '--', work.line];
+}
+
+function findIn(path: string, program: string): string | undefined {
+  const files = path.split(delimiter).map((folder) => join(folder, program));
+  return files.find((file) => file.startsWith('/') && existsSync(file));
+}
+
+// A folder on the PATH that can't be searched makes a missing program look like a forbidden one.
+function isMissing(program: string, code: string | undefined, env: Record<string, string>): boolean {
+  return code === 'EACCES' && !program.includes('/') && !findIn(env.PATH ?? '', program);
 }
 
 function startFailure(program: string, cwd: string, code: string | undefined, message: string | undefined): Outcome {
