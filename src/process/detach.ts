@@ -5,7 +5,7 @@ import { openPrivateFile } from '../common/files.ts';
 import { builtFile, requireLazily } from '../common/require.ts';
 import { DAEMON_PREFIX } from './marker.ts';
 
-export interface DetachOptions {
+interface DetachOptions {
   env: Record<string, string>;
   /** Where its own output goes. */
   log: string;

@@ -1,7 +1,7 @@
 import type { Context } from '../queue/task.ts';
 
 /** What a reusable worker tells the library inside it, so that the tasks which its task submits can reuse workers too. */
-export interface EnclosingWorker {
+interface EnclosingWorker {
   home: string;
   context: Context;
   environmentIsIntact(): boolean;

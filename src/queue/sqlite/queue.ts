@@ -30,6 +30,7 @@ export class SqliteQueue implements Queue {
   #store: SqliteStore | undefined;
   #walDescriptor: number | undefined;
   #streak: Streak | undefined;
+  /** A streak that has ended is kept until its fold. */
   #streakIsOpen = false;
   #skippedStreaks = 0;
 

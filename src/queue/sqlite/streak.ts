@@ -7,7 +7,7 @@ import { Journal, sealJournal } from './journal.ts';
 import { type RowUpdate, rowUpdateOf, type SqliteStore } from './store.ts';
 
 /** Says in the database that a journal holds commits which the tables lack. */
-export interface StreakMark {
+interface StreakMark {
   journal: string;
   startedAt: number;
 }

@@ -18,11 +18,8 @@ import { ScriptAttempt } from './attempt.ts';
 import { Leftovers, SUBPROCESS } from './leftovers.ts';
 import { LoadedFiles } from './loaded-files.ts';
 import { Output } from './output.ts';
+import { Rush } from './rush.ts';
 import { Traces } from './traces.ts';
-
-/** Work this short is over sooner than the transaction around it. */
-const TRIVIAL_WORK_MS = 0.05;
-const RUSH_AFTER = 32;
 
 /** The worker is to exit. */
 const RETIRE = 'retire';
@@ -35,16 +32,16 @@ export class ScriptWorker {
   readonly #output: Output;
   readonly #leftovers = new Leftovers();
   readonly #environment = process.env;
+  readonly #rush: Rush;
   readonly #files: LoadedFiles | undefined;
   #traces: Traces | undefined;
   #context: Context | undefined;
   #attempt: ScriptAttempt | undefined;
-  /** Counts trivial tasks in a row. One that a pause of the process made look slow only halves it. */
-  #trivialRun = 0;
 
   constructor(shift: Shift) {
     this.#shift = shift;
     this.#output = new Output(shift.site.home);
+    this.#rush = new Rush({ isQueueRemote: shift.site.cluster !== undefined });
     this.#files = shift.site.cluster && new LoadedFiles();
   }
 
@@ -99,7 +96,7 @@ export class ScriptWorker {
     const { site } = this.#shift;
     const { context } = task;
     // Entered again for each task, in case it has been removed or replaced, except in a rush.
-    if (context !== this.#context || this.#trivialRun < RUSH_AFTER) this.#enter(context);
+    if (context !== this.#context || !this.#rush.isOn) this.#enter(context);
     this.#environment.TASKFORK_TASK_ID = task.id;
     this.#environment[MARKER_VARIABLE] = markerOf(task);
     this.#traces?.reset();
@@ -127,9 +124,8 @@ export class ScriptWorker {
   async #finish(attempt: ScriptAttempt, outcome: Outcome, isClean: boolean, logIsEmpty?: boolean): Promise<Next> {
     const { task } = attempt;
     const report: Report = { id: task.id, claims: task.claims, outcome, logIsEmpty };
-    this.#trivialRun =
-      attempt.workMs < TRIVIAL_WORK_MS ? Math.min(this.#trivialRun + 1, 2 * RUSH_AFTER) : this.#trivialRun >> 1;
-    const isRushing = this.#trivialRun >= RUSH_AFTER;
+    this.#rush.note(attempt.workMs);
+    const isRushing = this.#rush.isOn;
     // A handler of the task's own has to be told the outcome first.
     const workerKey = isClean && !task.handler && !this.#files?.anyChanged() ? this.#shift.workerKey : undefined;
 

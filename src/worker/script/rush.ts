@@ -1,0 +1,24 @@
+/** Work this short is over far sooner than the transaction around it. */
+const TRIVIAL_WORK_MS = 0.05;
+const TRIVIAL_WORK_BESIDE_A_ROUND_TRIP_MS = 0.5;
+const RUSH_AFTER = 32;
+
+/** Notices when a worker's time goes to the queue and not to its tasks. See hand-over.ts for what follows. */
+export class Rush {
+  readonly #trivialMs: number;
+  #trivialInARow = 0;
+
+  constructor({ isQueueRemote }: { isQueueRemote: boolean }) {
+    this.#trivialMs = isQueueRemote ? TRIVIAL_WORK_BESIDE_A_ROUND_TRIP_MS : TRIVIAL_WORK_MS;
+  }
+
+  get isOn(): boolean {
+    return this.#trivialInARow >= RUSH_AFTER;
+  }
+
+  note(workMs: number): void {
+    // A task may only look slow because the process was paused, so one alone does not end a rush.
+    if (workMs >= this.#trivialMs) this.#trivialInARow >>= 1;
+    else this.#trivialInARow = Math.min(this.#trivialInARow + 1, 2 * RUSH_AFTER);
+  }
+}
