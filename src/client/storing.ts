@@ -122,7 +122,7 @@ export async function writeWithEnvironment<T>(
 }
 
 /** Fills in what a task's context can only be told inside the transaction that stores it. */
-export function locate({ context, onFailure }: TaskSpec, host: string, environment: Environment | undefined): void {
+function locate({ context, onFailure }: TaskSpec, host: string, environment: Environment | undefined): void {
   context.host = host;
   if (context.environment !== undefined) context.environment = environment?.name;
   if (onFailure) locate(onFailure, host, environment);

@@ -4,6 +4,9 @@ import type { StoredTask } from './task.ts';
 /** The format of stored data. A change to it needs a migration. */
 export const FORMAT_VERSION = 1;
 
+/** Sorts after any text that can follow a prefix. */
+export const LAST_CHARACTER = '\u{10ffff}';
+
 export interface TaskFilter {
   status?: Status;
   group?: string;

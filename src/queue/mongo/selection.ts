@@ -1,5 +1,6 @@
 // A query is answered partly by MongoDB and partly from rows in memory, so each is described once for both.
-import type { TaskQuery } from '../contract.ts';
+
+import { LAST_CHARACTER, type TaskQuery } from '../contract.ts';
 import { type Row, taskKey } from './rows.ts';
 
 export interface Selection {
@@ -10,9 +11,6 @@ export interface Selection {
   matches(row: Row): boolean;
   compare(a: Row, b: Row): number;
 }
-
-/** Sorts after any text that can follow a prefix. */
-const LAST_CHARACTER = '\u{10ffff}';
 
 /** MongoDB orders text by its UTF-8 bytes, and JavaScript does not. */
 const compareKeys = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));

@@ -1,9 +1,6 @@
-import type { TaskFilter, TaskQuery } from '../contract.ts';
+import { LAST_CHARACTER, type TaskFilter, type TaskQuery } from '../contract.ts';
 import { STATUS_CODES } from './schema.ts';
 import type { Parameter, Statements } from './statements.ts';
-
-/** Sorts after any text that can follow a prefix. */
-export const LAST_CHARACTER = '\u{10ffff}';
 
 // The plus in `LIMIT +?` keeps SQLite from planning the statement again each time that the limit is bound.
 export function select(query: TaskQuery, sql: Statements): [sql: string, ...Parameter[]] {

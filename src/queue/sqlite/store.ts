@@ -2,7 +2,7 @@ import type { Store, TaskQuery } from '../contract.ts';
 import type { StoredTask } from '../task.ts';
 import { Definitions, encodeState } from './definitions.ts';
 import { STATUS_CODES } from './schema.ts';
-import { LAST_CHARACTER, select } from './select.ts';
+import { select } from './select.ts';
 import type { Statements } from './statements.ts';
 
 /** What a transition changes in a task's row. */
@@ -73,6 +73,6 @@ export class SqliteStore implements Store {
   scan(prefix: string, after: string, limit: number): [string, string][] {
     const [comparison, start] = after >= prefix ? ['>', after] : ['>=', prefix];
     const sql = `SELECT key, text FROM records WHERE key ${comparison} ? AND key < ? ORDER BY key LIMIT +?`;
-    return this.sql.rows(sql, start, prefix + LAST_CHARACTER, limit);
+    return this.sql.rows(sql, start, prefix + limit);
   }
 }
