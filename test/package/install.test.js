@@ -2,13 +2,13 @@ import assert from 'node:assert/strict';
 import { cpSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { ROOT, sandbox } from '../support/sandbox.js';
+import { EXTRA_CERTIFICATES, ROOT, sandbox } from '../support/sandbox.js';
 
-const NOT_SOURCES = ['.git', '.tools', 'node_modules', 'dist', 'bench'];
+const NOT_SOURCES = ['.git', 'node_modules', 'dist', 'bench'];
 
 /** An empty project, and beside it a copy of the sources: packing rebuilds dist/, which other tests are using. */
 async function prepare(t) {
-  const box = await sandbox(t);
+  const box = await sandbox(t, { env: { NODE_EXTRA_CA_CERTS: EXTRA_CERTIFICATES } });
   rmSync(box.path('node_modules'), { recursive: true });
   for (const name of readdirSync(ROOT).filter((entry) => !NOT_SOURCES.includes(entry))) {
     cpSync(join(ROOT, name), box.path(`source/${name}`), { recursive: true });

@@ -22,7 +22,9 @@ export const CLI = join(ROOT, 'bin/taskfork.js');
 /** Whether each sandbox gets a MongoDB database as its queue. See scripts/test.js. */
 const isOnMongo = process.env.TASKFORK_TEST_QUEUE === 'mongo';
 
-// Every Node process of a test would read these certificates, and none needs them.
+/** For npm, which may need them to reach its registry. */
+export const EXTRA_CERTIFICATES = process.env.NODE_EXTRA_CA_CERTS;
+// Every other Node process of a test would read them for nothing.
 delete process.env.NODE_EXTRA_CA_CERTS;
 // The developer's own queue is none of the tests' business.
 for (const name of ['QUEUE', 'HOST', 'ROOT', 'GROUPS', 'LEASE_MS']) delete process.env[`TASKFORK_${name}`];
