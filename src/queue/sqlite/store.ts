@@ -1,4 +1,4 @@
-import type { Store, TaskQuery } from '../contract.ts';
+import { LAST_CHARACTER, type Store, type TaskQuery } from '../contract.ts';
 import type { StoredTask } from '../task.ts';
 import { Definitions, encodeState } from './definitions.ts';
 import { STATUS_CODES } from './schema.ts';
@@ -73,6 +73,6 @@ export class SqliteStore implements Store {
   scan(prefix: string, after: string, limit: number): [string, string][] {
     const [comparison, start] = after >= prefix ? ['>', after] : ['>=', prefix];
     const sql = `SELECT key, text FROM records WHERE key ${comparison} ? AND key < ? ORDER BY key LIMIT +?`;
-    return this.sql.rows(sql, start, prefix + limit);
+    return this.sql.rows(sql, start, prefix + LAST_CHARACTER, limit);
   }
 }
