@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, rmdirSync } from 'node:fs';
 import { test } from 'node:test';
-import { FileHandler, Task } from 'taskfork';
+import { FileHandler, Task, TaskBatch } from 'taskfork';
 import { kill } from '../support/processes.js';
 import { sandbox } from '../support/sandbox.js';
 import { echo, forked, holding, queued } from '../support/works.js';
@@ -31,6 +31,18 @@ test('how JavaScript work ends decides its outcome', async (t) => {
     [(handler) => process.exit(void handler.complete(5)), ['completed', 5, 0]],
   ];
   for (const [work, expected] of endings) assert.deepEqual(brief(await queued(box, work)), expected, String(work));
+});
+
+test('a promise that can never settle fails a task that follows another at once', async (t) => {
+  const box = await sandbox(t);
+  await box.manager.setConcurrency(1);
+  const work = (_handler, { hangs }) => (hangs ? new Promise(() => {}) : undefined);
+  const items = [false, true, false, true].map((hangs) => ({ work, params: { hangs } }));
+  const records = await new TaskBatch(items, { manager: box.manager }).wait();
+  assert.deepEqual(
+    Object.values(records).map(({ status }) => status),
+    ['completed', 'failed', 'completed', 'failed'],
+  );
 });
 
 test('a promise that can never settle fails a forked task that has used its handler', async (t) => {

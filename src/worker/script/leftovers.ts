@@ -27,7 +27,12 @@ export class Leftovers {
     subscribe('http.client.request.start', ({ request }: Untyped) => {
       requests.add(request.once('close', () => requests.delete(request)));
     });
-    process.on('beforeExit', () => this.#onLoopEmpty?.());
+    process.on('beforeExit', () => {
+      if (!this.#onLoopEmpty) return;
+      // The next task may start before this event is over, and Node would exit under it if it gave the loop nothing.
+      setImmediate(() => {});
+      this.#onLoopEmpty();
+    });
   }
 
   /** Counts what is open now as not the work's. */
