@@ -92,7 +92,8 @@ function dayFrom(now: number, ahead: number, offset: number): Day {
 /** Each takes long to make. */
 const offsetFormats = new Map<string, Intl.DateTimeFormat>();
 
-function offsetAt(time: number, timeZone: string | undefined): number {
+/** How far the zone is ahead of UTC then. Throws for an unknown zone. */
+export function offsetAt(time: number, timeZone: string | undefined): number {
   if (timeZone === undefined) return -new Date(time).getTimezoneOffset() * 60_000;
   const format = offsetFormats.get(timeZone) ?? new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
   offsetFormats.set(timeZone, format);

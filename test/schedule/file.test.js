@@ -39,6 +39,21 @@ test('text stays as it was typed, whatever YAML takes it for', () => {
   assert.equal(load('tasks: { 007: { shell: x } }').definitions[0].identifier, '007');
 });
 
+test('keys are the same if their text is, whatever YAML takes them for', () => {
+  const { definitions } = load('tasks: { 1.1: { shell: x }, 1.10: { shell: y } }');
+  assert.deepEqual(
+    definitions.map(({ identifier }) => identifier),
+    ['1.1', '1.10'],
+  );
+  assert.throws(() => load("tasks:\n  7: { shell: x }\n  '7': { shell: y }"), /:3: .* "7" is here twice/);
+  assert.throws(() => taskOf('shell: x', "workload: { 7: a, '7': b }"), /:4: .* "7" is here twice/);
+});
+
+test('a mapping that is merged in place reads like the one around it', () => {
+  const { spec } = taskOf('shell: x', '<<: { retry: { attempts: 2 }, workload: { pages: 3 } }');
+  assert.deepEqual([spec.retry.attempts, spec.params], [2, '{"pages":3}']);
+});
+
 test('a BOM, CRLF, JSON and anchors read like the clean file', async (t) => {
   const box = await sandbox(t);
   const read = (text) => loadSchedules({ path: box.write('schedule', text) }).definitions;

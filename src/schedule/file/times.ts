@@ -1,5 +1,5 @@
 // Checks the keys that say when a task runs.
-import { parseDate } from '../../common/dates.ts';
+import { offsetAt, parseDate } from '../../common/dates.ts';
 import { InvalidInputError, messageOf } from '../../common/errors.ts';
 import { expectTime, refuse } from '../../common/expect.ts';
 import type { Timing } from '../../queue/schedules.ts';
@@ -21,7 +21,7 @@ export function timingOf(task: CheckedTask, path: KeyPath, fileTimezone: string)
 export function checkTimezone(timeZone: string | null | undefined): string | undefined {
   if (timeZone === null || timeZone === undefined) return undefined;
   try {
-    new Intl.DateTimeFormat('en', { timeZone });
+    offsetAt(0, timeZone);
     return timeZone;
   } catch {
     return refuse('It', 'an IANA time zone such as Europe/Berlin or UTC', timeZone);
