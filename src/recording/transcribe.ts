@@ -1,6 +1,6 @@
 import { messageOf } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
-import { logFailedAttempt } from '../delivery/failure-log.ts';
+import { logLostRequest } from '../delivery/failure-log.ts';
 import { thisProcess } from '../process/identity.ts';
 import { localize } from '../queue/hosts/localize.ts';
 import type { Site } from '../queue/open.ts';
@@ -29,13 +29,10 @@ export async function transcribe(site: Site, transcript: Transcript): Promise<vo
     return giveUpOn(site, transcript, messageOf(error));
   }
   if (dead) {
-    if (task.work.kind === 'http' && isAttempt(task, { id, claims: dead.claims })) {
-      const { stop } = task.claim;
-      const problem = stop ?? dead.outcome.error;
-      if (problem && stop?.reason !== 'cancel') logFailedAttempt(site.home, task, recorder.outputFile, problem.message);
-    }
+    const attempt = { id, claims: dead.claims };
+    if (isAttempt(task, attempt)) logLostRequest(site.home, task, recorder.outputFile, dead.outcome);
     const outcome = { ...dead.outcome, warning: await recorder.finishLog() };
-    await site.queue.write((tx) => finishDead(tx, { id, claims: dead.claims }, outcome, thisProcess()));
+    await site.queue.write((tx) => finishDead(tx, attempt, outcome, thisProcess()));
   }
   await recorder.publish();
 }
