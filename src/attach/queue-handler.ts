@@ -38,8 +38,7 @@ export abstract class QueueHandler extends ByteLogHandler {
 
 function* readOne(tx: Transaction, id: string, key: string, fallback: unknown): Steps<unknown> {
   const task = yield* tx.existingTask(id);
-  if (isLifecycleKey(expectValueKey(key)))
-    return (yield* statusRecordOf(tx, task))[key as keyof Lifecycle] ?? fallback ?? null;
+  if (isLifecycleKey(expectValueKey(key))) return lifecycleOf(yield* statusRecordOf(tx, task))[key as keyof Lifecycle];
   const json = yield* getValue(tx, id, key);
   return json === undefined ? fallback : JSON.parse(json);
 }

@@ -33,6 +33,13 @@ describeEachChoice(({ handler, isCustom }) => {
     assert.deepEqual(await reader.get(), expected);
   });
 
+  test('a lifecycle key that does not apply is null, and not the fallback', async (t) => {
+    const { reader } = await run(t, () => {}, {}, { delay: 3_600_000 });
+    for (const key of ['percent', 'pid', 'host', 'startedAt', 'completedAt', 'result', 'error']) {
+      assert.equal(await reader.get(key, 'the fallback'), null, key);
+    }
+  });
+
   test('calls that are not awaited keep their order, and are stored before the end', async (t) => {
     const { reader, ended } = await run(t, (handler) => {
       for (let index = 0; index < 2000; index++) {
