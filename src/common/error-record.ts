@@ -1,3 +1,4 @@
+import { messageOf } from './errors.ts';
 import { maskPasswords } from './mask.ts';
 import { requireLazily } from './require.ts';
 
@@ -21,7 +22,7 @@ export function describeError(thrown: unknown, depth = 0): ErrorRecord {
   const { name, message, stack, cause } = Object(thrown) as Partial<Error>;
   if (typeof message !== 'string') return errorRecord('Error', describeValue(thrown));
   return {
-    ...errorRecord(typeof name === 'string' ? name : 'Error', message),
+    ...errorRecord(typeof name === 'string' ? name : 'Error', thrown instanceof Error ? messageOf(thrown) : message),
     stack: typeof stack === 'string' ? tidy(stack) : null,
     cause: cause === undefined || cause === null || depth >= MAX_CAUSES ? null : describeError(cause, depth + 1),
   };

@@ -46,7 +46,10 @@ export function isPermanent(error: unknown): boolean {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  if (!(error instanceof Error)) return String(error);
+  // When no address of a host name answers, Node throws an AggregateError that has no message of its own.
+  const { message, errors } = error as AggregateError;
+  return message === '' && Array.isArray(errors) ? errors.map(messageOf).join('; ') : message;
 }
 
 /** The code of a system error, such as `ENOENT`. */

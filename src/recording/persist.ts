@@ -6,7 +6,7 @@ import { maskPasswords } from '../common/mask.ts';
 const HANDLER_PATIENCE_MS = 30_000;
 const LONGEST_PAUSE_MS = 1000;
 
-/** Runs `action` until it succeeds. If it fails or hangs for too long, the answer is its last error's message. */
+/** Runs `action` until it succeeds. If it fails or hangs for too long, the answer is its last error's message, never empty. */
 export async function persistWithHandler(
   action: () => unknown,
   patienceMs = HANDLER_PATIENCE_MS,
@@ -18,7 +18,7 @@ export async function persistWithHandler(
     timer = setTimeout(() => resolve(maskPasswords(lastError)), patienceMs);
   });
   const succeed = retry(action, (error) => {
-    lastError = messageOf(error);
+    lastError = messageOf(error) || 'it gave no reason';
     return !hasGivenUp;
   });
   try {
