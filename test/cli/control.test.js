@@ -7,18 +7,18 @@ const later = { delay: 3_600_000 };
 
 test('cancel sends the signal, and returns once the processes are gone', async (t) => {
   const box = await cliSandbox(t);
-  const id = await box.ok([
-    'run',
-    '--name',
-    'stubborn',
-    '--shell',
-    'trap "echo got it" USR1; echo ready; while :; do sleep 0.05; done',
-  ]);
-  await box.untilLog(id, 'ready');
-  const [record] = await box.json(['cancel', 'stubborn', '--signal', 'usr1', '--grace', '1s']);
-  assert.equal(record.status, 'cancelled');
+  const cancel = async (name, trap, grace) => {
+    const line = `trap '${trap}' USR1; echo ready; while :; do sleep 0.05; done`;
+    await box.untilLog(await box.ok(['run', '--name', name, '--shell', line]), 'ready');
+    const [record] = await box.json(['cancel', name, '--signal', 'usr1', '--grace', grace]);
+    assert.equal(record.status, 'cancelled');
+    assert.deepEqual(box.processes('while :'), []);
+    return record;
+  };
+  assert.equal((await cancel('stubborn', '', '50ms')).signal, 'SIGKILL');
+  const { id } = await cancel('obedient', 'echo got it; exit', '5m');
   assert.match(await box.log(id), /got it/);
-  assert.deepEqual(box.processes('while :'), []);
+
   await box.ok(['cancel', id]);
   await box.fails(['cancel', await box.finishShell('true')], 1, /had already ended: it is completed/);
   await box.fails(['cancel', id, '--signal', 'please'], 2, /a signal such as SIGTERM/);

@@ -34,7 +34,9 @@ test('a closed pipe does not hide a failure', async (t) => {
 test('tasks that ended earlier count, unless --since leaves them out', async (t) => {
   const box = await cliSandbox(t);
   const old = await box.finishShell('false', { group: 'g' });
-  const since = new Date(Date.now() + 1).toISOString();
+  const { completedAt } = await box.manager.getTaskStatus(old);
+  await until(() => Date.now() > completedAt);
+  const since = new Date(completedAt + 1).toISOString();
   const recent = await box.finishShell('true', { group: 'g' });
   await box.finishShell('false');
 

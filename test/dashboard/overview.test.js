@@ -51,7 +51,13 @@ pageTest('the table pages, filters and freezes', async ({ manager, page, open })
 
   await page.getByRole('button', { name: 'Freeze the table' }).click();
   await storeWaiting(manager, 1, { name: 'a+b & c' });
-  await page.waitForResponse(async (reply) => reply.url().includes('/tasks?') && (await reply.json()).length === 3);
+  // The page may have abandoned a request, whose body is then gone.
+  const rowsIn = (reply) =>
+    reply.json().then(
+      ({ length }) => length,
+      () => undefined,
+    );
+  await page.waitForResponse(async (reply) => reply.url().includes('/tasks?') && (await rowsIn(reply)) === 3);
   assert.equal(await page.locator('.task-link').count(), 2);
   await page.getByRole('button', { name: 'Resume the table' }).click();
   await untilRows(page, 3);

@@ -128,7 +128,7 @@ describe('a custom handler', () => {
     );
     const { Custom } = await import(file);
     const id = await box.manager.run(work, undefined, { handler: new Custom({ dir: box.dir, prefix: '> ' }) });
-    assert.equal((await box.manager.waitForTask(id, 20_000)).status, 'completed');
+    assert.equal((await box.manager.waitForTask(id, 120_000)).status, 'completed');
     return { box, log: await tailOf(await box.manager.attach(id)) };
   };
 

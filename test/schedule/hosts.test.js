@@ -23,7 +23,8 @@ tasks:
   }
   const soFar = first.lines('ticks').length;
   await until(() => first.lines('ticks').length >= soFar + 3);
-  for (const host of hosts) assert.equal(host.processes('taskfork:manager').length, 1);
+  // A manager that is forking a worker shows twice for a moment.
+  for (const host of hosts) await until(() => host.processes('taskfork:manager').length === 1);
   assert.equal(await first.scheduler.stop(), true);
 
   const runs = await until(async () => {

@@ -59,6 +59,7 @@ test('a task whose lock is held is skipped and left for the next pass, whoever n
   );
   box.write('job.js', 'export default class { getLockIdentifier({ shop }) { return "shop-" + shop; } handle() {} }');
   const holder = await box.manager.run(Task.shell(UNTIL_GO), undefined, { lock: 'shop-7', cwd: box.dir });
+  await box.untilStatus(holder, 'processing');
 
   const { code, stderr } = await box.cli(['schedule', 'run']);
   assert.equal(code, 0, stderr);

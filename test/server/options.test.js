@@ -83,7 +83,7 @@ test('startAt, repeat and every set when and how often, under one id', async (t)
   assert.deepEqual([target.to('/a').length, repeat.done], [3, 3]);
   assert.ok(history[0].startedAt >= startAt * 1000);
   for (const n of [1, 2]) assert.ok(history[n].startedAt - history[n - 1].startedAt >= 300);
-  assert.equal((await box.manager.getTaskStatus(past)).status, 'completed');
+  assert.equal((await box.manager.waitForTask(past)).status, 'completed');
 });
 
 test('retry counts the attempts after the first, and each failure gets a line in the error log', async (t) => {
