@@ -41,6 +41,6 @@ export async function runProgram(args: string[]): Promise<void> {
 
   const isBare = operands.length === 0 && !unknown.includes('--help') && !unknown.includes('-h');
   const completed = operands[0] === 'help' ? [...operands.slice(1), '--help'] : isBare ? ['list', ...args] : args;
-  const respelled = (await COMMANDS[operands[0] ?? '']?.load?.())?.respell?.(completed, program);
+  const respelled = (await COMMANDS[operands[0] ?? '']?.load())?.respell?.(completed, program);
   await program.parseAsync(respelled ?? completed, { from: 'user' });
 }
