@@ -1,4 +1,5 @@
 // The envelope that TaskQ clients read.
+import { finished, PassThrough } from 'node:stream';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { InvalidInputError } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
@@ -36,10 +37,16 @@ export function success<Data>(data: Data): Envelope<Data> {
   return { status: true, data, errors: {} };
 }
 
-export function sendRefusal(error: Error, _request: FastifyRequest, reply: FastifyReply): void {
+export function sendRefusal(error: Error, request: FastifyRequest, reply: FastifyReply): void {
   const { statusCode, field, message } = toRefusal(error);
   const envelope: Envelope<[]> = { status: false, data: [], errors: { [field]: maskPasswords(message) } };
-  reply.code(statusCode).send(envelope);
+  const json = Buffer.from(JSON.stringify(envelope));
+  // It goes out at once, but ends only with the request. Closing on a client that is still sending would give it a
+  // broken pipe in place of the reason.
+  const body = new PassThrough();
+  body.write(json);
+  finished(request.raw.resume(), () => body.end());
+  reply.code(statusCode).type('application/json; charset=utf-8').header('content-length', json.length).send(body);
 }
 
 function toRefusal(error: Error): Refusal {

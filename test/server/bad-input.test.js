@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { parseItems } from '../../src/server/taskq/body.ts';
@@ -78,6 +80,18 @@ test('a bad body, channel or route is refused with its cause', async (t) => {
     assert.equal((await call('POST', '/add-http-task', { body })).code, 200);
   }
   assert.equal(Object.keys((await call('GET', '/list')).data.default).length, 2);
+});
+
+test('a refusal comes at once, and a client that goes on sending is not cut off', async (t) => {
+  const { server } = await setUp(t);
+  const body = Buffer.alloc(32 * 1024 * 1024, ' ');
+  for (const [secret, code] of Object.entries({ [server.secret]: 413, wrong: 401 })) {
+    const socket = connect({ port: server.port, host: '127.0.0.1', allowHalfOpen: true });
+    const headers = `Host: a\r\nConnection: close\r\nContent-Length: ${body.length}`;
+    socket.write(`POST /add-http-task?secret=${secret} HTTP/1.1\r\n${headers}\r\n\r\n`);
+    assert.match(String(await once(socket, 'data')), new RegExp(`^HTTP/1.1 ${code} `));
+    assert.deepEqual(await once(socket.end(body).resume(), 'close'), [false]);
+  }
 });
 
 test('the source of every field is found, whatever the JSON holds', () => {
