@@ -46,10 +46,19 @@ export function isTransient(error: unknown): boolean {
 
 export function storageErrorFor(url: string, cause: unknown): StorageError {
   const problem = `MongoDB at ${showUrl(url)}: ${maskPasswords(messageOf(cause)).replace(/\.$/, '')}.`;
-  if (isOutage(cause)) return new StorageError(`Cannot reach ${problem} Check that the server runs.`, { cause });
+  if (isOutage(cause)) return new StorageError(`Cannot reach ${problem} ${remedyForOutage(cause)}`, { cause });
   if (LOGIN_CODES.has(serverCodeOf(cause))) {
     return new StorageError(`Cannot log in to ${problem} Check the URL's user, password and authSource.`, { cause });
   }
   // A parser's error may quote the URL, so it is not kept as the cause.
   return new StorageError(`Cannot use ${problem}`, cause instanceof driver().MongoServerError ? { cause } : {});
+}
+
+/** The driver times out in the same words for a server that answers, but not as the URL expects. */
+function remedyForOutage(error: unknown): string {
+  const servers = error instanceof driver().MongoServerSelectionError ? error.reason?.servers : undefined;
+  // It forgets the members of any other set.
+  if (servers?.size === 0) return "Check that the URL's replicaSet is the name of the server's replica set.";
+  const isUninitiated = [...(servers?.values() ?? [])].some(({ type }) => type === 'RSGhost');
+  return isUninitiated ? 'Its replica set is not set up: run rs.initiate() in mongosh.' : 'Check that the server runs.';
 }

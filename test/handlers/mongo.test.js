@@ -36,6 +36,18 @@ test('a server that is down gives an error with its address, and the script then
   assert.ok(hidesPassword(output));
 });
 
+test('a replica set that is not initiated, or has another name, is not taken for a server that is down', {
+  skip: skipWithoutOwnMongod,
+}, async (t) => {
+  const refusal = async (initiate, query, remedy) => {
+    const server = await startMongod({ replicaSet: true, initiate });
+    t.after(() => server.close());
+    await assert.rejects(new MongoHandler({ url: server.url + query }).open(), remedy);
+  };
+  await refusal(false, '', /run rs\.initiate\(\)/);
+  await refusal(true, '?replicaSet=other', /the URL's replicaSet/);
+});
+
 describe('with a server', { skip: skipWithoutMongo }, () => {
   const ownServer = { skip: skipWithoutOwnMongod };
   let server;

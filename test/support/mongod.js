@@ -28,8 +28,8 @@ export const skipWithoutOwnMongod =
  * Resolves to `{ url, newUrl(), stop(signal?), start(), restart(signal?), close() }` once the server takes writes.
  * `url` names a database of its own, and each `newUrl()` another. Call `close()` at the end.
  */
-export async function startMongod({ replicaSet = false } = {}) {
-  const server = externalUrl ? new ExternalServer() : new OwnServer(await freePort(), replicaSet);
+export async function startMongod({ replicaSet = false, initiate = replicaSet } = {}) {
+  const server = externalUrl ? new ExternalServer() : new OwnServer(await freePort(), replicaSet, initiate);
   await server.start();
   return server;
 }
@@ -78,12 +78,14 @@ class ExternalServer {
 class OwnServer {
   #folder = mkdtempSync(join(tmpdir(), 'taskfork-mongod-'));
   #isReplicaSet;
+  #initiates;
   #child;
   #kill = () => this.#child?.kill('SIGKILL');
 
-  constructor(port, isReplicaSet) {
+  constructor(port, isReplicaSet, initiates) {
     this.port = port;
     this.#isReplicaSet = isReplicaSet;
+    this.#initiates = initiates;
     this.url = this.newUrl();
     process.once('exit', this.#kill);
   }
@@ -101,7 +103,7 @@ class OwnServer {
     }
     this.#child = spawn('mongod', flags, { stdio: ['ignore', 'pipe', 'inherit'] });
     await untilListening(this.#child);
-    if (this.#isReplicaSet) await this.#becomePrimary();
+    if (this.#initiates) await this.#becomePrimary();
   }
 
   async stop(signal = 'SIGTERM') {
