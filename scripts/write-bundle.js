@@ -28,6 +28,8 @@ export async function writeBundle({ outputFiles, metafile }, { entries, publicEn
 
 async function toCommonJs(text) {
   const withoutImportCalls = text
+    // esbuild would export through getters, which slow each call from one chunk to another.
+    .replace(/^export (\{[^}]*\});$/m, (_, names) => `module.exports = ${names.replace(/(\S+) as (\w+)/g, '$2: $1')};`)
     .replace(/\bimport\(("\.\/[^"]+")\)/g, 'Promise.resolve(require($1))')
     .replace(/(?<=(await|return|=>|[=(]) ?)import\(/g, 'importModule(');
   const options = { format: 'cjs', target: 'node20.19', define: { 'import.meta.url': 'moduleUrl' } };

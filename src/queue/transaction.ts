@@ -8,17 +8,6 @@ export type Operation<T = void> = (tx: Transaction) => Steps<T>;
 
 const SUMMARY_KEY = 'summary:';
 
-/** In a flood of transactions, each mostly reads the summary that the one before has just written. */
-let lastWritten: { text: string; summary: Summary } | undefined;
-
-function parseSummary(text: string | undefined): Summary {
-  const known = lastWritten;
-  // Handed out once, because its new owner changes it.
-  lastWritten = undefined;
-  if (text === undefined) return emptySummary();
-  return known?.text === text ? known.summary : JSON.parse(text);
-}
-
 function* settled<T>(answer: Awaitable<T>): Steps<T> {
   return (yield answer) as T;
 }
@@ -28,7 +17,7 @@ function* settled<T>(answer: Awaitable<T>): Steps<T> {
  * transitions within one operation never hold stale copies.
  */
 export class Transaction {
-  readonly now: number;
+  now: number;
   readonly host: Host;
   /** Saved without being asked. */
   readonly summary: Summary;
@@ -53,7 +42,7 @@ export class Transaction {
     this.host = host;
     this.now = now;
     this.#storedSummary = storedSummary;
-    this.summary = parseSummary(storedSummary);
+    this.summary = storedSummary === undefined ? emptySummary() : JSON.parse(storedSummary);
   }
 
   static *begin(store: Store, host: Host, now: number): Steps<Transaction> {
@@ -68,7 +57,6 @@ export class Transaction {
     yield* this.#flushRecords();
     const summary = JSON.stringify(this.summary);
     if (summary !== this.#storedSummary) yield this.#store.put(SUMMARY_KEY, summary);
-    if (this.isRoutine) lastWritten = { text: summary, summary: this.summary };
   }
 
   *find(query: TaskQuery): Steps<StoredTask[]> {
@@ -79,6 +67,11 @@ export class Transaction {
       if (!loaded) this.#tasks.set(task.id, task);
       return loaded ?? task;
     });
+  }
+
+  /** Spares it loading these tasks, which must be as the store has them. */
+  remember(tasks: readonly StoredTask[]): void {
+    for (const task of tasks) this.#tasks.set(task.id, task);
   }
 
   *task(id: string): Steps<StoredTask | undefined> {

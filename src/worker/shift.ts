@@ -4,10 +4,11 @@ import { StorageError } from '../common/errors.ts';
 import { idleTime } from '../home/home.ts';
 import { ensureManager, managerWasKilled } from '../home/presence.ts';
 import type { Site } from '../queue/open.ts';
-import type { ReadHints, WriteHints } from '../queue/queue.ts';
+import type { ReadHints } from '../queue/queue.ts';
 import { countUnfinished, type Summary } from '../queue/records.ts';
 import type { Operation } from '../queue/transaction.ts';
 import { fitsWorker } from '../queue/transitions/claim.ts';
+import type { HandedOver, HandOver } from '../queue/transitions/hand-over.ts';
 import { nextStartable, rushLeft } from '../queue/transitions/next.ts';
 import { retry } from '../recording/persist.ts';
 import type { LeaseKeeper } from './lease/keeper.ts';
@@ -34,8 +35,12 @@ export class Shift {
   }
 
   /** A result must outlast a full disk or a restarting server, so this tries for as long as the home is there. */
-  write<T>(operation: Operation<T>, hints?: WriteHints): Promise<T> {
-    return retry(() => this.site.queue.write(operation, hints), this.#isTransient);
+  write<T>(operation: Operation<T>): Promise<T> {
+    return retry(() => this.site.queue.write(operation), this.#isTransient);
+  }
+
+  handOver(request: HandOver): Promise<HandedOver> {
+    return retry(() => this.site.queue.handOver(request), this.#isTransient);
   }
 
   read<T>(operation: Operation<T>, hints?: ReadHints): Promise<T> {

@@ -29,10 +29,11 @@ function connect(dir) {
       return other.write((tx) => submit(tx, { specs, ids }));
     },
     /** Resolves to the id of the task that the worker then runs. */
-    async step(isRushing = true) {
+    async step(usesStreaks = true) {
       const report = running && { ...running, outcome: { result: `"${running.id}\\n"` }, logIsEmpty: true };
+      const request = { report, holder, workerKey: 'key', isRushing: true };
       const handedOver = report
-        ? await own.write((tx) => handOver(tx, { report, holder, workerKey: 'key', isRushing: true }), { isRushing })
+        ? await (usesStreaks ? own.handOver(request) : own.write((tx) => handOver(tx, request)))
         : { isFinished: true, next: await own.write((tx) => claimNext(tx, { holder }, 'key')) };
       if (handedOver.isFinished) running = handedOver.next && { id: handedOver.next.task.id, claims: 1 };
       return running?.id;
@@ -85,7 +86,7 @@ test('a task that is cancelled, or overtaken, during a streak does not start', a
 
 test('an entry that a kill cut short does not count', async (t) => {
   const queue = await inStreak(t, 3);
-  appendFileSync(queue.journals()[0], '2\t{"id":"t3","sta');
+  appendFileSync(queue.journals()[0], '{"at":1,"report":{"id":"t3","cla');
   assert.deepEqual(statusesOf(await queue.state()).slice(1, 4), ['t2 completed', 't3 processing', 't4 pending']);
 });
 
@@ -120,12 +121,12 @@ test('a streak gives the same queue as ordinary transactions, whatever comes bet
     fc.tuple(fc.constant('state')),
   );
   let homes = 0;
-  const play = async (script, isRushing) => {
+  const play = async (script, usesStreaks) => {
     const queue = connect(box.path(`home-${homes++}`));
     const seen = [await queue.add(150)];
     for (const [action, ...args] of script) {
       if (action !== 'step') seen.push(await queue[action](...args));
-      else for (let step = 0; step < args[0]; step++) seen.push(await queue.step(isRushing));
+      else for (let step = 0; step < args[0]; step++) seen.push(await queue.step(usesStreaks));
     }
     seen.push(await queue.state());
     await queue.close();

@@ -7,6 +7,7 @@ import { isOutage, isSnapshotLost } from '../../mongo/errors.ts';
 import type { Host, Steps } from '../contract.ts';
 import type { Queue } from '../queue.ts';
 import { type Operation, Transaction } from '../transaction.ts';
+import { type HandedOver, type HandOver, handOver } from '../transitions/hand-over.ts';
 import { Changes } from './changes.ts';
 import { HeadReader, type View } from './head.ts';
 import { Pace } from './pace.ts';
@@ -69,6 +70,10 @@ export class MongoQueue implements Queue {
       if (isOutage(error?.cause) && error !== this.#outage?.error) this.#outage = { error };
     });
     return written;
+  }
+
+  handOver(request: HandOver): Promise<HandedOver> {
+    return this.write((tx) => handOver(tx, request));
   }
 
   onChange(listener: () => void): () => void {

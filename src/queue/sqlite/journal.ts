@@ -8,9 +8,9 @@ const SEAL = '\nsealed\n';
 const probe = Buffer.alloc(1);
 
 export class Journal {
+  isSealed = false;
   readonly #descriptor: number;
   #size = 0;
-  #isSealed = false;
 
   constructor(file: string) {
     this.#descriptor = openPrivateFile(file, 'ax+');
@@ -18,14 +18,14 @@ export class Journal {
 
   /** Appends one line of text, and says whether it counts. */
   append(entry: string): boolean {
-    if (this.#isSealed) return false;
+    if (this.isSealed) return false;
     const line = `${entry}\n`;
     const start = this.#size;
-    this.#isSealed = true;
+    this.isSealed = true;
     this.#size += writeSync(this.#descriptor, line);
     if (this.#size - start !== Buffer.byteLength(line)) return false;
     if (this.#byteAt(this.#size) !== undefined) return this.#byteAt(start) !== SEAL.charCodeAt(0);
-    this.#isSealed = false;
+    this.isSealed = false;
     return true;
   }
 

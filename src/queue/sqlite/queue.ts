@@ -4,18 +4,21 @@ import { codeOf, messageOf, StorageError } from '../../common/errors.ts';
 import { type Database, isBusy, resultCodeOf } from '../../common/sqlite.ts';
 import { Bell } from '../../home/bell.ts';
 import type { Home } from '../../home/home.ts';
-import type { Host, Steps } from '../contract.ts';
-import type { Queue, ReadHints, WriteHints } from '../queue.ts';
+import type { Host } from '../contract.ts';
+import type { Queue, ReadHints } from '../queue.ts';
 import { type Operation, Transaction } from '../transaction.ts';
+import { type HandedOver, type HandOver, handOver } from '../transitions/hand-over.ts';
+import { replay } from '../transitions/relay.ts';
+import { drive } from './drive.ts';
 import { damagedQueue, markAsMade, openQueueFile } from './file.ts';
 import { prepareDatabase } from './schema.ts';
 import { Statements } from './statements.ts';
 import { SqliteStore } from './store.ts';
-import { foldStreak, readMark, removeJournal, Streak } from './streak.ts';
+import { endStreak, readMark, removeJournal, Streak, type StreakMark } from './streak.ts';
 
 const LOCKED_FOR_TOO_LONG_MS = 60_000;
 const LONGEST_PAUSE_MS = 5;
-const LONGEST_LAG_MS = 15;
+const LONGEST_LAG_MS = 35;
 const STREAKS_SKIPPED_AFTER_A_VAIN_ONE = 256;
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
@@ -30,8 +33,6 @@ export class SqliteQueue implements Queue {
   #store: SqliteStore | undefined;
   #walDescriptor: number | undefined;
   #streak: Streak | undefined;
-  /** A streak that has ended is kept until its fold. */
-  #streakIsOpen = false;
   #skippedStreaks = 0;
 
   constructor(home: Home, host: Host, clock: () => number = Date.now) {
@@ -45,11 +46,12 @@ export class SqliteQueue implements Queue {
     return this.#whenUnlocked((store) => this.#read(store, operation, hints));
   }
 
-  write<T>(operation: Operation<T>, { isRushing = false }: WriteHints = {}): Promise<T> {
-    return this.#whenUnlocked((store) => {
-      const inStreak = isRushing && this.#streakIsOpen ? this.#writeInStreak(operation) : undefined;
-      return inStreak ? inStreak.result : this.#write(store, operation, isRushing);
-    });
+  write<T>(operation: Operation<T>): Promise<T> {
+    return this.#whenUnlocked((store) => this.#write(store, operation));
+  }
+
+  handOver(request: HandOver): Promise<HandedOver> {
+    return this.#whenUnlocked((store) => this.#handOverInStreak(request) ?? this.#handOver(store, request));
   }
 
   onChange(listener: () => void): () => void {
@@ -62,11 +64,10 @@ export class SqliteQueue implements Queue {
 
   async close(): Promise<void> {
     if (this.#walDescriptor !== undefined) closeSync(this.#walDescriptor);
-    this.#streak?.close();
-    this.#streakIsOpen = false;
+    this.#takeStreak();
     this.#database?.close();
     this.#bell.close();
-    this.#database = this.#store = this.#streak = this.#walDescriptor = undefined;
+    this.#database = this.#store = this.#walDescriptor = undefined;
   }
 
   async #whenUnlocked<T>(use: (store: SqliteStore) => T): Promise<T> {
@@ -90,29 +91,23 @@ export class SqliteQueue implements Queue {
     if (mark && !(mayLag && !this.#streak && Math.abs(Date.now() - mark.startedAt) < LONGEST_LAG_MS)) {
       store.sql.execute('ROLLBACK');
       // An operation that only reads changes nothing by running in a write, where the streak is folded first.
-      return this.#write(store, operation, false);
+      return this.#write(store, operation);
     }
-    const result = drive(operation(drive(Transaction.begin(store, this.host, this.#clock()))));
+    const result = drive(operation(this.#begin(store)));
     store.sql.execute('ROLLBACK');
     return result;
   }
 
-  #write<T>(store: SqliteStore, operation: Operation<T>, startsStreak: boolean): T {
-    this.#streakIsOpen = false;
+  #write<T>(store: SqliteStore, operation: Operation<T>, beforeCommit?: (tx: Transaction, result: T) => void): T {
     store.sql.hasWritten = false;
     store.sql.execute('BEGIN IMMEDIATE');
-    const folded = readMark(store);
-    if (folded) foldStreak(this.#home, store, folded, this.#streak);
-    this.#streak?.close();
-    this.#streak = undefined;
-
-    const tx = drive(Transaction.begin(store, this.host, this.#clock()));
+    const folded = this.#foldStreak(store);
+    const tx = this.#begin(store);
     const result = drive(operation(tx));
     drive(tx.end());
-    if (startsStreak && tx.isRoutine && this.#skippedStreaks-- <= 0) this.#streak = new Streak(this.#home, store);
+    beforeCommit?.(tx, result);
     store.sql.execute('COMMIT');
     store.definitions.endTransaction({ wasUndone: false });
-    this.#streakIsOpen = this.#streak !== undefined;
 
     if (folded) removeJournal(this.#home, folded);
     if (store.sql.hasWritten) this.#bell.ring({ mayWait: tx.isRoutine });
@@ -120,21 +115,56 @@ export class SqliteQueue implements Queue {
     return result;
   }
 
-  /** `undefined` if nothing was stored, and the operation must run in an ordinary transaction. */
-  #writeInStreak<T>(operation: Operation<T>): { result: T } | undefined {
-    const streak = this.#streak as Streak;
+  #begin(store: SqliteStore): Transaction {
+    return drive(Transaction.begin(store, this.host, this.#clock()));
+  }
+
+  #handOver(store: SqliteStore, request: HandOver): HandedOver {
+    let streak: Streak | undefined;
     try {
-      const tx = drive(Transaction.begin(streak, this.host, this.#clock()));
-      const result = drive(operation(tx));
-      drive(tx.end());
-      if (!tx.isRoutine || tx.mustSync || !streak.commit()) return undefined;
-      this.#bell.ring({ mayWait: true });
-      return { result };
-    } catch {
-      // A true error comes up again in the ordinary transaction. Tasks that no streak can serve stop us trying.
-      if (streak.committed.rows.size === 0) this.#skippedStreaks = STREAKS_SKIPPED_AFTER_A_VAIN_ONE;
-      return undefined;
+      const handedOver = this.#write(
+        store,
+        (tx) => handOver(tx, request),
+        (tx, { next }) => {
+          if (request.isRushing && next && this.#skippedStreaks-- <= 0)
+            streak = new Streak(this.#home, store, tx, next.task);
+        },
+      );
+      this.#streak = streak;
+      return handedOver;
+    } catch (error) {
+      streak?.close();
+      throw error;
     }
+  }
+
+  #handOverInStreak(request: HandOver): HandedOver | undefined {
+    const streak = request.isRushing ? this.#streak : undefined;
+    const handedOver = streak?.handOver(request, this.#clock());
+    if (handedOver) this.#bell.ring({ mayWait: true });
+    // Tasks that no streak can serve stop us trying.
+    else if (streak?.relays.length === 0 && streak.isOpen) this.#skippedStreaks = STREAKS_SKIPPED_AFTER_A_VAIN_ONE;
+    return handedOver;
+  }
+
+  /** Brings the tables up to date with any process's streak, and gives that one's mark. */
+  #foldStreak(store: SqliteStore): StreakMark | undefined {
+    const own = this.#takeStreak();
+    const mark = readMark(store);
+    if (!mark) return undefined;
+    const { relays, followers = [] } = endStreak(this.#home, store, mark, own);
+    const tx = this.#begin(store);
+    tx.remember(followers);
+    drive(replay(tx, relays));
+    drive(tx.end());
+    return mark;
+  }
+
+  #takeStreak(): Streak | undefined {
+    const streak = this.#streak;
+    this.#streak = undefined;
+    streak?.close();
+    return streak;
   }
 
   #open(): SqliteStore {
@@ -164,10 +194,4 @@ export class SqliteQueue implements Queue {
       : 'Check that its folder is writable and its disk has room, or set TASKFORK_HOME.';
     return new StorageError(`The queue ${file} can't be used: ${messageOf(error)}. ${remedy}`, { cause: error });
   }
-}
-
-function drive<T>(steps: Steps<T>): T {
-  let step = steps.next();
-  while (!step.done) step = steps.next(step.value);
-  return step.value;
 }

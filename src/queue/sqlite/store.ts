@@ -3,17 +3,15 @@ import type { StoredTask } from '../task.ts';
 import { Definitions, encodeState } from './definitions.ts';
 import { STATUS_CODES } from './schema.ts';
 import { select } from './select.ts';
-import type { Statements } from './statements.ts';
+import type { Parameter, Statements } from './statements.ts';
 
-/** What a transition changes in a task's row. */
-export type RowUpdate = [status: number, line: string | null, rank: number | null, json: string, seq: number];
-
-export function rowUpdateOf(task: StoredTask, json = encodeState(task)): RowUpdate {
-  return [STATUS_CODES[task.status], task.line ?? null, task.rank ?? null, json, task.seq];
+/** What a transition changes in a task's row, and the row's key. */
+function rowUpdateOf(task: StoredTask): Parameter[] {
+  return [STATUS_CODES[task.status], task.line ?? null, task.rank ?? null, encodeState(task), task.seq];
 }
 
-const UPDATE = 'UPDATE tasks SET status = ?, line = ?, rank = ?, json = ? WHERE seq = ?';
-const UPDATE_IF_SAME = `${UPDATE} AND batch IS ? AND "group" IS ? AND definition IS ?`;
+const UPDATE_IF_SAME = `UPDATE tasks SET status = ?, line = ?, rank = ?, json = ?
+  WHERE seq = ? AND batch IS ? AND "group" IS ? AND definition IS ?`;
 const INSERT = `INSERT INTO tasks (id, name, batch, "group", definition, status, line, rank, json, seq)
   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 
@@ -50,10 +48,6 @@ export class SqliteStore implements Store {
     if (changes > 0) return;
     this.deleteTask(task);
     this.insertTask(task);
-  }
-
-  updateRow(update: RowUpdate): void {
-    this.sql.write(UPDATE, ...update);
   }
 
   deleteTask(task: StoredTask): void {

@@ -44,8 +44,23 @@ export function* assignmentOf(tx: Transaction, task: RunningTask): Steps<Assignm
 }
 
 /** Starts an attempt. From here on it counts, whatever becomes of its holder. */
-export function* claim(tx: Transaction, { task: waiting, slot }: Startable, claimant: Claimant): Steps<RunningTask> {
-  const { holder, spareLog } = claimant;
+export function* claim(tx: Transaction, startable: Startable, claimant: Claimant): Steps<RunningTask> {
+  const task = beginAttempt(tx, startable, claimant);
+  yield* moveTo(tx, task, undefined);
+  yield* setStatus(tx, task, 'processing');
+  yield* occupySlot(tx, task);
+  if (task.lock !== undefined) yield* takeLock(tx, task, task.lock);
+  // Syncing would cost more than all else in a reused worker or an HTTP request, and little beside starting a process.
+  if (task.isolate || isCommand(task.work)) tx.mustSync = true;
+  return task;
+}
+
+/** The part of a claim that concerns only the task's own record. */
+export function beginAttempt(
+  tx: Transaction,
+  { task: waiting, slot }: Startable,
+  { holder, spareLog }: Claimant,
+): RunningTask {
   const task = waiting as RunningTask;
   if (waiting.latest) {
     const error = waiting.latest.error && { ...waiting.latest.error, stack: null, cause: null };
@@ -61,13 +76,6 @@ export function* claim(tx: Transaction, { task: waiting, slot }: Startable, clai
     task.logName = spareLog ?? newLogName(task);
     task.logIsOnLoan = true;
   }
-
-  yield* moveTo(tx, task, undefined);
-  yield* setStatus(tx, task, 'processing');
-  yield* occupySlot(tx, task);
-  if (task.lock !== undefined) yield* takeLock(tx, task, task.lock);
-  // Syncing would cost more than all else in a reused worker or an HTTP request, and little beside starting a process.
-  if (task.isolate || isCommand(task.work)) tx.mustSync = true;
   return task;
 }
 

@@ -38,10 +38,15 @@ export function* finish(tx: Transaction, report: Report): Steps<StoredTask | und
   const task = yield* tx.task(report.id);
   if (!isAttempt(task, report) || task.claim.stop) return undefined;
   const { holder } = task.claim;
-  if (report.logIsEmpty && task.logIsOnLoan) task.logName = undefined;
+  if (returnedLog(task, report)) task.logName = undefined;
   yield* settle(tx, task, report.outcome);
   markUncopied(tx, task, holder);
   return task;
+}
+
+/** The name of the log file that goes back to the worker with this report. */
+export function returnedLog({ logName, logIsOnLoan }: StoredTask, { logIsEmpty }: Report): string | undefined {
+  return logIsEmpty && logIsOnLoan ? logName : undefined;
 }
 
 /** Ends an attempt whose processes are all gone. The copier undertakes to tell its handler. */

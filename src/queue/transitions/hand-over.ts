@@ -1,16 +1,17 @@
 import type { ProcessId } from '../../process/identity.ts';
 import type { Steps } from '../contract.ts';
+import type { StoredTask } from '../task.ts';
 import type { Transaction } from '../transaction.ts';
 import { type Assignment, assignmentOf, claim, fitsWorker } from './claim.ts';
-import { finish, type Report } from './finish.ts';
+import { finish, type Report, returnedLog } from './finish.ts';
 import { nextStartable } from './next.ts';
 
 /** How soon after a rush's last claim the other workers join in again. */
-const RUSH_MS = 20;
+const RUSH_MS = 40;
 /** On a shared queue, where one transaction can take longer than that. */
 const SHARED_RUSH_MS = 250;
 
-interface HandOver {
+export interface HandOver {
   report: Report;
   holder: ProcessId;
   /** Absent if the worker wants no further task now. */
@@ -19,7 +20,7 @@ interface HandOver {
   isRushing: boolean;
 }
 
-interface HandedOver {
+export interface HandedOver {
   /** False if the attempt has been asked to stop, or has lost its claim. */
   isFinished: boolean;
   /** The log file that the worker has back. */
@@ -31,21 +32,24 @@ interface HandedOver {
 export function* handOver(tx: Transaction, { report, holder, workerKey, isRushing }: HandOver): Steps<HandedOver> {
   const { summary } = tx;
   if (summary.rush?.task === report.id) summary.rush = undefined;
-  const logName = (yield* tx.task(report.id))?.logName;
-  const ended = yield* finish(tx, report);
-  if (!ended) return { isFinished: false };
+  const running = yield* tx.task(report.id);
+  const spareLog = running && returnedLog(running, report);
+  if (!(yield* finish(tx, report))) return { isFinished: false };
 
-  const spareLog = ended.logName === undefined ? logName : undefined;
   const startable = workerKey && (yield* nextStartable(tx, (task) => fitsWorker(task, workerKey)));
   if (!startable) return { isFinished: true, spareLog };
 
-  const { id, line } = startable.task;
-  const rushMs = tx.host.leaseMs === undefined ? RUSH_MS : SHARED_RUSH_MS;
-  if (isRushing) summary.rush = { task: id, line: line as string, host: tx.host.id, until: tx.now + rushMs };
+  if (isRushing) markRush(tx, startable.task);
   tx.isRoutine = true;
   return {
     isFinished: true,
     spareLog,
     next: yield* assignmentOf(tx, yield* claim(tx, startable, { holder, spareLog })),
   };
+}
+
+/** Leaves the task's line to the worker that is about to claim it. */
+export function markRush(tx: Transaction, { id, line }: StoredTask): void {
+  const rushMs = tx.host.leaseMs === undefined ? RUSH_MS : SHARED_RUSH_MS;
+  tx.summary.rush = { task: id, line: line as string, host: tx.host.id, until: tx.now + rushMs };
 }

@@ -7,7 +7,6 @@ import { MARKER_VARIABLE, markerOf } from '../../process/marker.ts';
 import type { Context, RunningTask } from '../../queue/task.ts';
 import { type Assignment, claimNext } from '../../queue/transitions/claim.ts';
 import type { Report } from '../../queue/transitions/finish.ts';
-import { handOver } from '../../queue/transitions/hand-over.ts';
 import { Recorder } from '../../recording/recorder.ts';
 import type { Outcome } from '../../work/outcome.ts';
 import { setEnclosingWorker } from '../enclosing.ts';
@@ -129,10 +128,12 @@ export class ScriptWorker {
     // A handler of the task's own has to be told the outcome first.
     const workerKey = isClean && !task.handler && !this.#files?.anyChanged() ? this.#shift.workerKey : undefined;
 
-    const { isFinished, spareLog, next } = await this.#shift.write(
-      (tx) => handOver(tx, { report, holder: thisProcess(), workerKey, isRushing }),
-      { isRushing },
-    );
+    const { isFinished, spareLog, next } = await this.#shift.handOver({
+      report,
+      holder: thisProcess(),
+      workerKey,
+      isRushing,
+    });
     this.#attempt = undefined;
     if (spareLog !== undefined) this.#output.keepAsSpare(spareLog);
 
