@@ -2,7 +2,7 @@ import { inodeOf } from '../common/files.ts';
 import { type Home, idleTime } from '../home/home.ts';
 import { ensureManager } from '../home/presence.ts';
 import { openSite, type Site } from '../queue/open.ts';
-import type { Queue, ReadHints } from '../queue/queue.ts';
+import type { Queue, ReadHints, WriteHints } from '../queue/queue.ts';
 import { countUnfinished, type Summary } from '../queue/records.ts';
 import type { Operation } from '../queue/transaction.ts';
 import { Contexts } from './contexts.ts';
@@ -33,8 +33,8 @@ export class Client {
     return this.#run(operation, (queue, noted) => queue.read(noted, hints));
   }
 
-  write<T>(operation: Operation<T>): Promise<T> {
-    return this.#run(operation, (queue, noted) => queue.write(noted));
+  write<T>(operation: Operation<T>, hints?: WriteHints): Promise<T> {
+    return this.#run(operation, (queue, noted) => queue.write(noted, hints));
   }
 
   /** Releases the connection. A later call opens it again. */

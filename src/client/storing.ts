@@ -5,10 +5,11 @@ import { newId } from '../common/ids.ts';
 import type { Handler } from '../handler/handler.ts';
 import type { Home } from '../home/home.ts';
 import type { Steps } from '../queue/contract.ts';
+import type { WriteHints } from '../queue/queue.ts';
 import type { TaskSpec } from '../queue/task.ts';
 import type { Operation, Transaction } from '../queue/transaction.ts';
 import { holdEnvironment, releaseEnvironment } from '../queue/transitions/environments.ts';
-import { type Receipt, type Submission, submit } from '../queue/transitions/submit.ts';
+import { hintsFor, type Receipt, type Submission, submit } from '../queue/transitions/submit.ts';
 import type { Client } from './client.ts';
 import type { Environment } from './contexts.ts';
 
@@ -83,9 +84,10 @@ export class Storer {
     }
     try {
       const client = this.#client;
+      const hints = hintsFor(pending.map(({ submission }) => submission));
       const receipts = await (environment
-        ? writeWithEnvironment(client, environment, submitAll)
-        : client.write(submitAll));
+        ? writeWithEnvironment(client, environment, submitAll, hints)
+        : client.write(submitAll, hints));
       for (const [index, { resolve }] of pending.entries()) resolve(receipts[index] as Receipt);
     } catch (error) {
       for (const { reject } of pending) reject(error);
@@ -101,6 +103,7 @@ export async function writeWithEnvironment<T>(
   client: Client,
   environment: Environment,
   operation: Operation<T>,
+  hints?: WriteHints,
 ): Promise<T> {
   for (;;) {
     const { name, isKnown } = environment;
@@ -114,7 +117,7 @@ export async function writeWithEnvironment<T>(
       const answer = yield* operation(tx);
       if (!isKept) yield* releaseEnvironment(tx, use);
       return { answer };
-    });
+    }, hints);
     if (name === environment.name)
       Object.assign(environment, done ? { isKnown: true } : { name: newId(), isKnown: false });
     if (done) return done.answer;

@@ -8,13 +8,18 @@ export interface ReadHints {
   mayLag?: boolean;
 }
 
+export interface WriteHints {
+  /** The operation only adds tasks that depend on no others, and this is the highest of their priorities. */
+  joinsBackAt?: number;
+}
+
 /** The one authority on every task's state. It keeps its process alive only while a call is pending. */
 export interface Queue {
   readonly host: Host;
   /** Runs an operation on one consistent view, and stores nothing. */
   read<T>(operation: Operation<T>, hints?: ReadHints): Promise<T>;
   /** Runs an operation atomically, as if no other ran beside it. If it throws, nothing is stored. */
-  write<T>(operation: Operation<T>): Promise<T>;
+  write<T>(operation: Operation<T>, hints?: WriteHints): Promise<T>;
   /** The same as writing the `handOver` transition. It comes in floods, so a queue may have a faster way. */
   handOver(request: HandOver): Promise<HandedOver>;
   /** Calls the listener soon after any process writes, until the returned function is called. Callers poll too. */

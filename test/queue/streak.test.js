@@ -8,7 +8,7 @@ import { SqliteQueue } from '../../src/queue/sqlite/queue.ts';
 import { claimNext } from '../../src/queue/transitions/claim.ts';
 import { cancel } from '../../src/queue/transitions/conclude.ts';
 import { handOver } from '../../src/queue/transitions/hand-over.ts';
-import { submit } from '../../src/queue/transitions/submit.ts';
+import { hintsFor, submit } from '../../src/queue/transitions/submit.ts';
 import { sandbox } from '../support/sandbox.js';
 
 const holder = { pid: 1, birth: 'test' };
@@ -26,7 +26,7 @@ function connect(dir) {
     add(count, options) {
       const ids = Array.from({ length: count }, () => `t${++added}`);
       const specs = ids.map(() => ({ name: 'job', work, context, priority: 10, ...options }));
-      return other.write((tx) => submit(tx, { specs, ids }));
+      return other.write((tx) => submit(tx, { specs, ids }), hintsFor([{ specs, ids }]));
     },
     /** Resolves to the id of the task that the worker then runs. */
     async step(usesStreaks = true) {

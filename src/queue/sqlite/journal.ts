@@ -8,11 +8,13 @@ const SEAL = '\nsealed\n';
 const probe = Buffer.alloc(1);
 
 export class Journal {
+  readonly file: string;
   isSealed = false;
   readonly #descriptor: number;
   #size = 0;
 
   constructor(file: string) {
+    this.file = file;
     this.#descriptor = openPrivateFile(file, 'ax+');
   }
 

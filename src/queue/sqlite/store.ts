@@ -25,9 +25,13 @@ export class SqliteStore implements Store {
   }
 
   findTasks(query: TaskQuery): StoredTask[] {
-    return this.sql
-      .rows<[string, number]>(...select(query, this.sql))
-      .map((row) => this.definitions.decode(row[0], row[1]));
+    return this.#tasksOf(...select(query, this.sql));
+  }
+
+  /** The tasks in a line that have this one's priority and came after it, in order. */
+  findPeers(line: string, { priority, seq }: StoredTask, limit: number): StoredTask[] {
+    const sql = 'SELECT json, definition FROM tasks WHERE line = ? AND rank = ? AND seq > ? ORDER BY seq LIMIT +?';
+    return this.#tasksOf(sql, line, -priority, seq, limit);
   }
 
   insertTask(task: StoredTask): void {
@@ -68,5 +72,9 @@ export class SqliteStore implements Store {
     const [comparison, start] = after >= prefix ? ['>', after] : ['>=', prefix];
     const sql = `SELECT key, text FROM records WHERE key ${comparison} ? AND key < ? ORDER BY key LIMIT +?`;
     return this.sql.rows(sql, start, prefix + LAST_CHARACTER, limit);
+  }
+
+  #tasksOf(sql: string, ...parameters: Parameter[]): StoredTask[] {
+    return this.sql.rows<[string, number]>(sql, ...parameters).map((row) => this.definitions.decode(row[0], row[1]));
   }
 }

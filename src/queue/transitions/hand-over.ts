@@ -7,7 +7,7 @@ import { finish, type Report, returnedLog } from './finish.ts';
 import { nextStartable } from './next.ts';
 
 /** How soon after a rush's last claim the other workers join in again. */
-const RUSH_MS = 40;
+const RUSH_MS = 20;
 /** On a shared queue, where one transaction can take longer than that. */
 const SHARED_RUSH_MS = 250;
 
@@ -52,4 +52,9 @@ export function* handOver(tx: Transaction, { report, holder, workerKey, isRushin
 export function markRush(tx: Transaction, { id, line }: StoredTask): void {
   const rushMs = tx.host.leaseMs === undefined ? RUSH_MS : SHARED_RUSH_MS;
   tx.summary.rush = { task: id, line: line as string, host: tx.host.id, until: tx.now + rushMs };
+}
+
+/** For a view that lacks the latest hand-overs of a rush which is known to be going on. */
+export function prolongRush({ summary, now }: Transaction): void {
+  if (summary.rush) summary.rush.until = now + RUSH_MS;
 }

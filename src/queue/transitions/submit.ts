@@ -1,6 +1,7 @@
 import { newId } from '../../common/ids.ts';
 import type { Steps } from '../contract.ts';
 import { storePayload } from '../payloads.ts';
+import type { WriteHints } from '../queue.ts';
 import type { StoredTask, TaskSpec } from '../task.ts';
 import type { Transaction } from '../transaction.ts';
 import { type Claimant, claim } from './claim.ts';
@@ -56,6 +57,19 @@ export function* submit(tx: Transaction, submission: Submission): Steps<Receipt>
   }
   tx.mustSync = true;
   return { ids };
+}
+
+/** What a queue may know of a write that does nothing but store these submissions. */
+export function hintsFor(submissions: Submission[]): WriteHints {
+  let joinsBackAt = -Infinity;
+  for (const { specs, limit, claimant } of submissions) {
+    if (limit || claimant) return {};
+    for (const { priority, after, unique } of specs) {
+      if (after || unique !== undefined) return {};
+      joinsBackAt = Math.max(joinsBackAt, priority);
+    }
+  }
+  return { joinsBackAt };
 }
 
 /** Stores a task that another transition calls for. */
