@@ -48,7 +48,7 @@ export class Poller {
     try {
       for (await this.#alarm.sleep(0); this.#waits.size > 0; ) {
         const startedAt = performance.now();
-        const nextDeadline = await this.#checkAll(stopListening !== undefined);
+        const nextDeadline = await this.#checkAll();
         if (this.#waits.size === 0) break;
         // Listening starts only when something has to wait, and what came before it is caught by one more check.
         if (!stopListening) {
@@ -69,9 +69,10 @@ export class Poller {
     }
   }
 
-  async #checkAll(mayLag: boolean): Promise<number> {
+  async #checkAll(): Promise<number> {
     const waits = [...this.#waits];
     const now = performance.now();
+    const mayLag = waits.every(({ deadline }) => deadline > now);
     const answers = await this.#reader.read((tx) => checkEach(tx, waits), { mayLag });
     let nextDeadline = Infinity;
     for (const [index, wait] of waits.entries()) {

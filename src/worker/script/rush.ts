@@ -1,7 +1,8 @@
 /** Work this short is over far sooner than the transaction around it. */
 const TRIVIAL_WORK_MS = 0.05;
 const TRIVIAL_WORK_BESIDE_A_ROUND_TRIP_MS = 0.5;
-const RUSH_AFTER = 32;
+const RUSH_AFTER = 8;
+const MOST_COUNTED = 32;
 
 /** Notices when a worker's time goes to the queue and not to its tasks. See hand-over.ts for what follows. */
 export class Rush {
@@ -17,8 +18,8 @@ export class Rush {
   }
 
   note(workMs: number): void {
-    // A task may only look slow because the process was paused, so one alone does not end a rush.
+    // A task may only look slow because the process was paused, so one alone does not end a long rush.
     if (workMs >= this.#trivialMs) this.#trivialInARow >>= 1;
-    else this.#trivialInARow = Math.min(this.#trivialInARow + 1, 2 * RUSH_AFTER);
+    else this.#trivialInARow = Math.min(this.#trivialInARow + 1, MOST_COUNTED);
   }
 }
