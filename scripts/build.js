@@ -8,6 +8,11 @@ import { writeBundle } from './write-bundle.js';
 
 rmSync('dist', { recursive: true, force: true });
 
+const BUNDLED = ['commander', 'node-gyp-build'];
+
+/** What a worker for JavaScript needs. Every process loads it, and all but workers load the rest of the library too. */
+const WORKER_CORE = ['worker/script/worker', 'worker/shift', 'queue/open', 'recording/transcribe', 'home/environments'];
+
 const entryPoints = {
   index: 'src/index.ts',
   testing: 'src/testing/index.ts',
@@ -22,13 +27,17 @@ const entryPoints = {
 const bundle = await build({
   entryPoints,
   entryNames: 'entry-[name]',
-  // Bundled, because finding and reading its seven files would cost every command about 5 ms.
-  alias: { commander: './node_modules/commander/index.js' },
+  // Bundled, because finding and reading their files would cost every command several milliseconds.
+  alias: Object.fromEntries(BUNDLED.map((name) => [name, `./node_modules/${name}/index.js`])),
   plugins: [
-    fewChunks({
-      src: ['src/index.ts', 'src/recording/transcribe.ts', 'src/process/kill.ts'],
-      'src/cli': ['program', 'commands/add', 'commands/list', 'commands/status'].map((name) => `src/cli/${name}.ts`),
-    }),
+    fewChunks([
+      [/^src\//, WORKER_CORE.map((name) => `src/${name}.ts`)],
+      [/^src\/(?!worker|queue)/, ['src/index.ts']],
+      [
+        /^src\/cli/,
+        ['program', 'commands/add', 'commands/list', 'commands/status'].map((name) => `src/cli/${name}.ts`),
+      ],
+    ]),
   ],
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
@@ -44,7 +53,7 @@ const bundle = await build({
 });
 
 await writeBundle(bundle, { entries: Object.keys(entryPoints), publicEntries: ['index', 'server', 'testing'] });
-copyFileSync('node_modules/commander/LICENSE', 'dist/commander.LICENSE');
+for (const name of BUNDLED) copyFileSync(`node_modules/${name}/LICENSE`, `dist/${name}.LICENSE`);
 await import('./write-schema.js');
 await buildDashboard();
 

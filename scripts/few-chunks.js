@@ -1,13 +1,12 @@
-import { resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 
 /**
  * An esbuild plugin that keeps start-up quick. Node pays about a millisecond for each module file, and esbuild cuts a
  * new chunk wherever two entry points share a different part of the code. So every entry point, lazy ones included,
- * is made to import the hubs that cover its folder, and all that a hub reaches stays in one chunk.
+ * is made to import the hubs whose pattern fits its path, and all that a hub reaches stays in one chunk.
  */
-export function fewChunks(hubsByFolder) {
-  const hubsOf = (file) =>
-    Object.entries(hubsByFolder).flatMap(([folder, hubs]) => (file.startsWith(resolve(folder)) ? hubs : []));
+export function fewChunks(hubsByPattern) {
+  const hubsOf = (file) => hubsByPattern.flatMap(([pattern, hubs]) => (pattern.test(relative('.', file)) ? hubs : []));
 
   return {
     name: 'few-chunks',

@@ -14,11 +14,14 @@ function compile(name) {
   return new Script(source, { filename: `taskfork:${name}`, cachedData });
 }
 
+function requireOwn(path) {
+  return path.startsWith('./') ? load(path.slice(2)) : (process.getBuiltinModule(path) ?? require(path));
+}
+
 function load(name) {
   if (!modules.has(name)) {
     const module = { exports: {} };
     modules.set(name, module);
-    const requireOwn = (path) => (path.startsWith('./') ? load(path.slice(2)) : require(path));
     compile(name).runInThisContext()(module, requireOwn, (path) => import(path), `${__dirname}/${name}`);
   }
   return modules.get(name).exports;

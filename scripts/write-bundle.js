@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { transform } from 'esbuild';
 
 const MODULE_URL = "const moduleUrl = require('node:url').pathToFileURL(__filename).href;";
@@ -41,6 +42,10 @@ function writeBytecode(names) {
   const { bytecodeFile, compile } = createRequire(import.meta.url)('../dist/loader.cjs');
   for (const name of names) {
     mkdirSync(dirname(bytecodeFile(name)), { recursive: true });
-    writeFileSync(bytecodeFile(name), compile(name).createCachedData());
+    // Functions too are compiled now, not at their first call. The flags must be as usual again when that is stored.
+    setFlagsFromString('--no-lazy');
+    const script = compile(name);
+    setFlagsFromString('--lazy');
+    writeFileSync(bytecodeFile(name), script.createCachedData());
   }
 }

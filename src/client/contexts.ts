@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { processBeganAt } from '../common/clock.ts';
 import { newId } from '../common/ids.ts';
 import { saveEnvironment } from '../home/environments.ts';
 import type { Home } from '../home/home.ts';
@@ -26,7 +27,7 @@ export class Contexts {
   readonly #workerKeys = new Map<string, string>();
   readonly #fileStamps = new Map<string, string>();
   /** No worker with one of the current keys is older than this. */
-  #keysSince = Math.floor(performance.timeOrigin);
+  #keysSince = Math.floor(processBeganAt());
   #inherited: Context | undefined;
   /** All of process.env as of the last snapshot. It is quicker to compare with. */
   #seen = '';

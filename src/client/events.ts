@@ -1,3 +1,4 @@
+import { steadyNow } from '../common/clock.ts';
 import { newId } from '../common/ids.ts';
 import { type StatusRecord, statusRecordsOf } from '../queue/status-record.ts';
 import { changesAfter, unwatchChanges, WATCH_LEASE_MS, watchChanges } from '../queue/transitions/changes.ts';
@@ -23,7 +24,7 @@ export function followChanges(client: Client, signal: AbortSignal | undefined): 
 
   async function* changes(): AsyncGenerator<StatusRecord> {
     let cursor = await started;
-    let renewed = { cursor, at: performance.now() };
+    let renewed = { cursor, at: steadyNow() };
     signal?.addEventListener('abort', client.poller.wake);
     while (!isOver()) {
       const page = await client.poller.until(function* (tx) {
@@ -38,9 +39,9 @@ export function followChanges(client: Client, signal: AbortSignal | undefined): 
         };
       }, RENEW_AFTER_MS);
       cursor = page?.last ?? cursor;
-      if (cursor - renewed.cursor >= RENEW_AFTER_CHANGES || performance.now() - renewed.at >= RENEW_AFTER_MS) {
+      if (cursor - renewed.cursor >= RENEW_AFTER_CHANGES || steadyNow() - renewed.at >= RENEW_AFTER_MS) {
         await client.write((tx) => watchChanges(tx, id, cursor));
-        renewed = { cursor, at: performance.now() };
+        renewed = { cursor, at: steadyNow() };
       }
       for (const record of page?.records ?? []) if (!isOver()) yield record;
     }

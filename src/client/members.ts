@@ -1,4 +1,5 @@
 // Calls on all the tasks of a group or a batch.
+import { steadyNow } from '../common/clock.ts';
 import { InvalidInputError } from '../common/errors.ts';
 import { UNFINISHED_STATUSES } from '../common/types.ts';
 import type { Steps } from '../queue/contract.ts';
@@ -13,7 +14,7 @@ type Members = { group: string; batch?: undefined } | { batch: string; group?: u
 
 /** Also waits for the tasks that join meanwhile. */
 export async function waitForMembers(client: Client, members: Members, timeout: number): Promise<RecordsById> {
-  const deadline = performance.now() + timeout;
+  const deadline = steadyNow() + timeout;
   const records: RecordsById = {};
   await client.read((tx) => checkExists(tx, members));
   for (let above = 0; ; ) {
@@ -26,7 +27,7 @@ export async function waitForMembers(client: Client, members: Members, timeout: 
         await waitForTasks(
           client,
           tasks.map(({ id }) => id),
-          deadline - performance.now(),
+          deadline - steadyNow(),
         ),
       );
     } catch (error) {

@@ -1,4 +1,5 @@
 import { Alarm, sleep } from '../common/alarm.ts';
+import { steadyNow } from '../common/clock.ts';
 import { NoManagerError, TaskNotFoundError } from '../common/errors.ts';
 import type { Steps } from '../queue/contract.ts';
 import type { Site } from '../queue/open.ts';
@@ -33,7 +34,7 @@ export class Poller {
   /** Runs `check` now and after each change, until it gives an answer. After `timeoutMs` the answer is `undefined`. */
   until<T>(check: Operation<T | undefined>, timeoutMs = Infinity): Promise<T | undefined> {
     return new Promise((resolve, reject) => {
-      this.#waits.add({ check, deadline: performance.now() + timeoutMs, resolve: resolve as Wait['resolve'], reject });
+      this.#waits.add({ check, deadline: steadyNow() + timeoutMs, resolve: resolve as Wait['resolve'], reject });
       this.#alarm.ring();
       if (!this.#isRunning) this.#run();
     });
@@ -47,7 +48,7 @@ export class Poller {
     let stopListening: (() => void) | undefined;
     try {
       for (await this.#alarm.sleep(0); this.#waits.size > 0; ) {
-        const startedAt = performance.now();
+        const startedAt = steadyNow();
         const nextDeadline = await this.#checkAll();
         if (this.#waits.size === 0) break;
         // Listening starts only when something has to wait, and what came before it is caught by one more check.
@@ -55,10 +56,10 @@ export class Poller {
           stopListening = (await this.#reader.site()).queue.onChange(this.#alarm.ring);
           continue;
         }
-        const tookMs = performance.now() - startedAt;
+        const tookMs = steadyNow() - startedAt;
         // However many wait and however busy the queue is, waiting leaves most of the core to others.
         if (tookMs > 1) await sleep(Math.min(3 * tookMs, POLL_MS));
-        await this.#alarm.sleep(Math.min(POLL_MS, nextDeadline - performance.now()));
+        await this.#alarm.sleep(Math.min(POLL_MS, nextDeadline - steadyNow()));
       }
     } catch (error) {
       for (const wait of this.#waits) wait.reject(error);
@@ -71,7 +72,7 @@ export class Poller {
 
   async #checkAll(): Promise<number> {
     const waits = [...this.#waits];
-    const now = performance.now();
+    const now = steadyNow();
     const mayLag = waits.every(({ deadline }) => deadline > now);
     const answers = await this.#reader.read((tx) => checkEach(tx, waits), { mayLag });
     let nextDeadline = Infinity;

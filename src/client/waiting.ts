@@ -1,3 +1,4 @@
+import { steadyNow } from '../common/clock.ts';
 import { NoManagerError, TaskNotFoundError } from '../common/errors.ts';
 import { expectDuration } from '../common/expect.ts';
 import { isFinal } from '../common/types.ts';
@@ -46,7 +47,7 @@ export function expectTimeout(timeout: number | undefined): number {
 
 /** The tasks' records, once all are final. Inside a task, they may use that task's slot meanwhile. */
 export async function waitForTasks(client: Client, ids: readonly string[], timeout: number): Promise<RecordsById> {
-  const deadline = performance.now() + timeout;
+  const deadline = steadyNow() + timeout;
   const attempt = enclosingAttempt();
   const records: StatusRecord[] = [];
   let lentTo: string[] = [];
@@ -65,7 +66,7 @@ export async function waitForTasks(client: Client, ids: readonly string[], timeo
 
   try {
     for (;;) {
-      const answer = await client.poller.until(check, deadline - performance.now());
+      const answer = await client.poller.until(check, deadline - steadyNow());
       if (answer === 'done') return byId(records);
       if (answer === undefined) break;
       await lend(answer);

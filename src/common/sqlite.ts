@@ -1,16 +1,21 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { DatabaseSyncInstance } from '@photostructure/sqlite';
+import loadAddon from 'node-gyp-build';
 import { OWNER_ONLY_FILE } from './files.ts';
 import { requireLazily } from './require.ts';
 
 export type Database = DatabaseSyncInstance;
 
+let addon: typeof import('@photostructure/sqlite') | undefined;
+
 /** Opens a database that only its owner can read. It never waits for a lock: see `isBusy`. */
 export function openDatabase(file: string): Database {
-  const { DatabaseSync } = requireLazily('@photostructure/sqlite') as typeof import('@photostructure/sqlite');
+  // The package's default export, without the script around it that would cost each process 3 ms.
+  addon ??= loadAddon(dirname(requireLazily.resolve('@photostructure/sqlite/package.json')));
   // Not for a file that exists: closing any descriptor of it would drop this process's locks on it.
   if (!existsSync(file)) closeSync(openSync(file, 'a', OWNER_ONLY_FILE));
-  return new DatabaseSync(file);
+  return new addon.DatabaseSync(file);
 }
 
 /** SQLite's primary result code, if the error came from SQLite. */

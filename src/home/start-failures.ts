@@ -1,4 +1,5 @@
 // What this process has seen of managers that could not be started.
+import { steadyNow } from '../common/clock.ts';
 import { maskPasswords } from '../common/mask.ts';
 import type { Home } from './home.ts';
 
@@ -14,7 +15,7 @@ const warned = new Set<string>();
 
 /** One with no known cause may have been killed on purpose, so it gets a warning only if that goes on. */
 export function noteFailedStart(home: Home, cause: string | undefined): void {
-  const now = performance.now();
+  const now = steadyNow();
   const streak = streaks.get(home.queueDir);
   const since = streak && now - streak.latestAt < UNRELATED_AFTER_MS ? streak.since : now;
   streaks.set(home.queueDir, { since, latestAt: now, cause });
@@ -31,7 +32,7 @@ export function forgetFailedStarts(home: Home): void {
 export function lastingStartFailure(home: Home): string | undefined {
   const streak = streaks.get(home.queueDir);
   if (!streak || streak.latestAt - streak.since < PATIENCE_MS) return undefined;
-  return performance.now() - streak.latestAt < RECENT_MS ? describe(home, streak.cause) : undefined;
+  return steadyNow() - streak.latestAt < RECENT_MS ? describe(home, streak.cause) : undefined;
 }
 
 function describe(home: Home, cause = 'it ended at once'): string {

@@ -1,15 +1,17 @@
+import { steadyNow } from '../common/clock.ts';
 import { errorRecord } from '../common/error-record.ts';
 import { messageOf } from '../common/errors.ts';
 import { environmentFor } from '../home/environments.ts';
-import { keyOf, thisProcess } from '../process/identity.ts';
+import { thisProcess } from '../process/identity.ts';
 import { localize } from '../queue/hosts/localize.ts';
 import type { Site } from '../queue/open.ts';
 import type { RunningTask, StoredTask } from '../queue/task.ts';
-import { claim, fitsWorker } from '../queue/transitions/claim.ts';
+import { claim } from '../queue/transitions/claim.ts';
 import { finishDead } from '../queue/transitions/finish.ts';
 import { nextOfAnyKind } from '../queue/transitions/next.ts';
-import { isCommand, isScript } from '../work/reference.ts';
+import { isCommand } from '../work/reference.ts';
 import { type LaunchedWorker, launchWorker } from '../worker/launch.ts';
+import { Crew } from './crew.ts';
 import type { Survey } from './survey.ts';
 
 /** How long a task is left to a worker that could take it, before another is started. */
@@ -22,8 +24,7 @@ const LONG_QUEUE = 200;
 export class Dispatcher {
   readonly #site: Site;
   readonly #onWorkerExit: () => void;
-  /** The worker keys of the reusable workers that this manager has started, by process. */
-  readonly #workers = new Map<string, string>();
+  readonly #crew = new Crew();
   /** When each task was first left to an existing worker. */
   #leftSince = new Map<string, number>();
 
@@ -32,15 +33,22 @@ export class Dispatcher {
     this.#onWorkerExit = onWorkerExit;
   }
 
-  async dispatch({ running: runningAtFirst, pending }: Survey): Promise<void> {
+  /** Returns how soon it should be called again. */
+  async dispatch({ running: runningAtFirst, pending }: Survey): Promise<number> {
     const running = [...runningAtFirst];
     const leftSince = new Map<string, number>();
+    let againInMs = Infinity;
     const needsWorker = (task: StoredTask): boolean => {
+      const growthInMs = this.#crew.timeUntilGrowth(task);
+      if (growthInMs > 0) {
+        againInMs = Math.min(againInMs, growthInMs);
+        return false;
+      }
       const wanted = pending >= LONG_QUEUE && isCommand(task.work) ? 2 : 1;
-      if (this.#availableKeys(running).filter((key) => fitsWorker(task, key)).length < wanted) return true;
-      const since = this.#leftSince.get(task.id) ?? performance.now();
+      if (this.#crew.countAvailable(task, running) < wanted) return true;
+      const since = this.#leftSince.get(task.id) ?? steadyNow();
       leftSince.set(task.id, since);
-      return performance.now() - since > PATIENCE_MS;
+      return steadyNow() - since > PATIENCE_MS;
     };
 
     for (let launches = 0; launches < LAUNCHES_AT_ONCE; launches++) {
@@ -50,16 +58,7 @@ export class Dispatcher {
       running.push(claimed);
     }
     this.#leftSince = leftSince;
-  }
-
-  /** The keys of the workers that have room: those without a task, and those that run many at once. */
-  #availableKeys(running: RunningTask[]): string[] {
-    const available = new Map(this.#workers);
-    for (const { work, claim, context, isolate } of running) {
-      if (isScript(work) || isolate) available.delete(keyOf(claim.holder));
-      else available.set(keyOf(claim.holder), context.workerKey);
-    }
-    return [...available.values()];
+    return againInMs;
   }
 
   async #launch(task: StoredTask): Promise<RunningTask | undefined> {
@@ -88,9 +87,9 @@ export class Dispatcher {
   }
 
   #track({ child, identity }: LaunchedWorker, task: StoredTask): void {
-    if (!task.isolate) this.#workers.set(keyOf(identity), task.context.workerKey);
+    if (!task.isolate) this.#crew.add(identity, task);
     child.once('exit', () => {
-      this.#workers.delete(keyOf(identity));
+      this.#crew.remove(identity);
       this.#onWorkerExit();
     });
   }

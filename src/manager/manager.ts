@@ -1,4 +1,5 @@
 import { Alarm, sleep } from '../common/alarm.ts';
+import { steadyNow } from '../common/clock.ts';
 import { messageOf } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
 import { type Home, idleTime } from '../home/home.ts';
@@ -54,8 +55,8 @@ class Manager {
   readonly #peers: Peers | undefined;
   #planner: Planner | undefined;
   #isStopping = false;
-  #busyAt = performance.now();
-  #keptHouseAt = performance.now();
+  #busyAt = steadyNow();
+  #keptHouseAt = steadyNow();
   #lastError = '';
 
   constructor(site: Site, idleMs: number) {
@@ -81,12 +82,12 @@ class Manager {
     // Apart from the loop, which stalls while the server does not answer.
     const orphanWatch = this.#site.cluster && setInterval(this.#killOrphans, POLL_MS);
     while (!this.#isStopping && isAtHome()) {
-      const startedAt = performance.now();
+      const startedAt = steadyNow();
       const wakeInMs = await this.#tick().catch((error) => this.#report(error) ?? POLL_MS);
-      const tookMs = performance.now() - startedAt;
+      const tookMs = steadyNow() - startedAt;
       if (!this.#isStopping) await this.#alarm.sleep(wakeInMs);
       // However busy the queue is, the manager takes only a small part of a core.
-      await sleep(Math.min(Math.max(LEAST_PAUSE_MS, 3 * tookMs - (performance.now() - startedAt)), 50));
+      await sleep(Math.min(Math.max(LEAST_PAUSE_MS, 3 * tookMs - (steadyNow() - startedAt)), 50));
     }
     clearInterval(orphanWatch);
     stopListening();
@@ -107,28 +108,28 @@ class Manager {
     const seen = await queue.read(survey, { mayLag: true });
     if (seen.nextDueAt <= seen.now) await queue.write(releaseDue);
     await this.#reaper.inspect(seen);
-    if (seen.hasStartable) await this.#dispatcher.dispatch(seen);
+    const dispatchInMs = seen.hasStartable ? await this.#dispatcher.dispatch(seen) : Infinity;
     await this.#scribes.copy(seen.uncopied);
     const planInMs = await this.#plan(seen).catch((error) => this.#report(error) ?? POLL_MS);
-    if (performance.now() - this.#keptHouseAt >= HOUSEKEEPING_MS && !(await keepHouse(this.#site))) {
-      this.#keptHouseAt = performance.now();
+    if (steadyNow() - this.#keptHouseAt >= HOUSEKEEPING_MS && !(await keepHouse(this.#site))) {
+      this.#keptHouseAt = steadyNow();
     }
 
     // A host that has joined a shared queue has nobody to start its manager again.
     const isNeeded = (await this.#peers?.look()) || queue.host.isGuest === false || hasWork(seen);
-    if (isNeeded) this.#busyAt = performance.now();
-    const idleOutInMs = isNeeded ? Infinity : this.#busyAt + this.#idleMs - performance.now();
+    if (isNeeded) this.#busyAt = steadyNow();
+    const idleOutInMs = isNeeded ? Infinity : this.#busyAt + this.#idleMs - steadyNow();
     if (idleOutInMs <= 0) await this.#retire();
-    return Math.min(timeUntilDue(seen), seen.rushLeftMs, planInMs, idleOutInMs);
+    return Math.min(timeUntilDue(seen), seen.rushLeftMs, dispatchInMs, planInMs, idleOutInMs);
   }
 
   /** Sees to the started schedules, and returns how soon they need it again. */
   async #plan({ now, nextScheduleAt }: Survey): Promise<number> {
     if (nextScheduleAt === undefined) return Infinity;
-    const startedAt = performance.now();
+    const startedAt = steadyNow();
     this.#planner ??= new (await import('../schedule/planner.ts')).Planner(this.#site, this.#alarm.ring);
     const reloadInMs = await this.#planner.tick(nextScheduleAt <= now);
-    return Math.min(reloadInMs, nextScheduleAt - now - (performance.now() - startedAt));
+    return Math.min(reloadInMs, nextScheduleAt - now - (steadyNow() - startedAt));
   }
 
   async #retire(): Promise<void> {

@@ -1,3 +1,4 @@
+import { steadyNow } from '../common/clock.ts';
 import { markerOf } from '../process/marker.ts';
 import type { Cluster } from '../queue/cluster.ts';
 import { leaseLost, leaseNameOf, managerLeaseName } from '../queue/hosts/lease.ts';
@@ -30,8 +31,8 @@ export class Peers {
 
   /** Says whether an attempt is about to be failed. */
   async look(): Promise<boolean> {
-    if (performance.now() - this.#lookedAt >= LOOK_EVERY_MS) {
-      this.#lookedAt = performance.now();
+    if (steadyNow() - this.#lookedAt >= LOOK_EVERY_MS) {
+      this.#lookedAt = steadyNow();
       if (!this.#queue.host.isGuest) await this.#keepRoll();
       await this.#failExpired();
     }

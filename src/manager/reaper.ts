@@ -1,4 +1,5 @@
 import { sleep } from '../common/alarm.ts';
+import { steadyNow } from '../common/clock.ts';
 import { errorRecord } from '../common/error-record.ts';
 import { readExitNote, removeExitNote } from '../home/exit-notes.ts';
 import { isAlive, keyOf } from '../process/identity.ts';
@@ -44,7 +45,7 @@ export class Reaper {
   }
 
   async inspect({ running, now }: Survey): Promise<void> {
-    this.#lastSeen = { running, at: performance.now() };
+    this.#lastSeen = { running, at: steadyNow() };
     const dead = this.#deadHolders(running);
     for (const task of running) {
       const { stop, holder } = task.claim;
@@ -60,7 +61,7 @@ export class Reaper {
    */
   killOrphansIfCutOff(): void {
     const { running, at } = this.#lastSeen;
-    if (performance.now() - at < CUT_OFF_AFTER_MS) return;
+    if (steadyNow() - at < CUT_OFF_AFTER_MS) return;
     for (const task of running) {
       const { command, holder } = task.claim;
       // A command that is gone may have ended in good order, and what it left in the background may stay.
@@ -69,8 +70,8 @@ export class Reaper {
   }
 
   #deadHolders(running: RunningTask[]): Set<string> {
-    if (performance.now() - this.#lookedForDeathsAt < LOOK_FOR_DEATHS_MS) return new Set();
-    this.#lookedForDeathsAt = performance.now();
+    if (steadyNow() - this.#lookedForDeathsAt < LOOK_FOR_DEATHS_MS) return new Set();
+    this.#lookedForDeathsAt = steadyNow();
     const holders = new Map(running.map(({ claim }) => [keyOf(claim.holder), claim.holder]));
     return new Set([...holders].flatMap(([key, holder]) => (isAlive(holder) ? [] : key)));
   }

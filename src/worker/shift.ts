@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Alarm } from '../common/alarm.ts';
+import { steadyNow } from '../common/clock.ts';
 import { StorageError } from '../common/errors.ts';
 import { idleTime } from '../home/home.ts';
 import { ensureManager, managerWasKilled } from '../home/presence.ts';
@@ -50,14 +51,14 @@ export class Shift {
   /** Waits until a task for this worker could start, and gives what `claim` gets. `undefined` means it should exit. */
   async waitForWork<T>(claim: () => Promise<T | undefined>): Promise<T | undefined> {
     if (this.workerKey === undefined) return undefined;
-    const idleSince = performance.now();
+    const idleSince = steadyNow();
     this.listen();
     for (let activity: number | undefined; ; ) {
       const { isWanted, summary, rushLeftMs } = await this.look();
       const claimed = isWanted ? await claim() : undefined;
       if (claimed !== undefined) return claimed;
 
-      const idleMs = performance.now() - idleSince;
+      const idleMs = steadyNow() - idleSince;
       activity ??= activityOf(summary);
       if (idleMs >= this.#idleMs || (idleMs >= PASSED_OVER_MS && activityOf(summary) !== activity)) return undefined;
       await this.alarm.sleep(Math.min(POLL_MS, rushLeftMs, this.#idleMs - idleMs));

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
+import { steadyNow } from '../../common/clock.ts';
 import { digestOf } from '../../common/digest.ts';
 import { codeOf, unlessMissing } from '../../common/errors.ts';
 import { newId } from '../../common/ids.ts';
@@ -24,9 +25,9 @@ export function followHost(home: Home, defaultSlots: number): () => Host {
     const sourceRoot = root === undefined ? project : unlessMissing(() => realpathSync(root));
     return { id, name, defaultSlots, groups, isGuest: !hasJoined, root, sourceRoot, leaseMs };
   };
-  let known = { host: describe(), at: performance.now() };
+  let known = { host: describe(), at: steadyNow() };
   return () => {
-    if (performance.now() - known.at > REREAD_MS) known = { host: describe(), at: performance.now() };
+    if (steadyNow() - known.at > REREAD_MS) known = { host: describe(), at: steadyNow() };
     return known.host;
   };
 }

@@ -1,7 +1,9 @@
 // Every write changes one document, the head, on condition that its version is still the one that was read. That
 // makes writes serializable. A small write keeps its rows in the head too, and so is a single round trip. When the
 // head is full, a transaction moves its rows to the indexed collection, and a new epoch begins.
+
 import type { ClientSession, Db, Document } from 'mongodb';
+import { processBeganAt, steadyNow } from '../../common/clock.ts';
 import type { MongoConnection } from '../../mongo/connection.ts';
 import { driver } from '../../mongo/errors.ts';
 import type { Row, Rows } from './rows.ts';
@@ -31,7 +33,7 @@ export class HeadReader {
   readonly #shownUrl: string;
   #snapshot: Snapshot | undefined;
   #hasCheckedServer = false;
-  #clockOffset = performance.timeOrigin;
+  #clockOffset = processBeganAt();
 
   constructor(connection: MongoConnection, shownUrl: string) {
     this.#connection = connection;
@@ -40,7 +42,7 @@ export class HeadReader {
 
   /** The database's time at the last read, plus what has passed since. So it is never ahead. */
   now(): number {
-    return Math.floor(performance.now() + this.#clockOffset);
+    return Math.floor(steadyNow() + this.#clockOffset);
   }
 
   /** Holds every write that has been acknowledged, and none that a new primary could undo. */
@@ -48,7 +50,7 @@ export class HeadReader {
     const { firstBatch, atClusterTime } = await this.#connection.runRepeatable((database) => this.#fetch(database));
     const [{ format, epoch, version, recent, turn, now }] = firstBatch;
     checkFormat(format, this.#shownUrl);
-    this.#clockOffset = now.getTime() - performance.now();
+    this.#clockOffset = now.getTime() - steadyNow();
     if (!this.#snapshot?.isReusable || this.#snapshot.epoch !== epoch) {
       this.#snapshot = new Snapshot(this.#connection, epoch, atClusterTime);
     }

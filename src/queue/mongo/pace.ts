@@ -1,4 +1,5 @@
 import { sleep } from '../../common/alarm.ts';
+import { steadyNow } from '../../common/clock.ts';
 
 const SMOOTHING = 0.2;
 const LONGEST_PAUSE_MS = 1000;
@@ -17,12 +18,12 @@ export class Pace {
   noteCommit(tookMs: number): void {
     // One outage says nothing about the next commit.
     this.#tripMs += SMOOTHING * (Math.min(tookMs, 4 * this.#tripMs) - this.#tripMs);
-    this.#committedAt = performance.now();
+    this.#committedAt = steadyNow();
   }
 
   /** Whether this process does little but write. */
   get isFlooding(): boolean {
-    return performance.now() - this.#committedAt < FLOOD_GAP * this.#tripMs;
+    return steadyNow() - this.#committedAt < FLOOD_GAP * this.#tripMs;
   }
 
   backOff(): Promise<void> {
@@ -31,9 +32,9 @@ export class Pace {
 
   /** One flooding writer alone is faster than two that take turns, so the other waits, but only while the flood lasts. */
   async standBack(readVersion: () => Promise<number>): Promise<void> {
-    const until = performance.now() + (0.5 + Math.random() / 2) * Math.min(STAND_BACK * this.#tripMs, LONGEST_PAUSE_MS);
-    for (let seen = await readVersion(), glances = 1; performance.now() < until; glances++) {
-      await sleep(Math.min(glances * GLANCE_EVERY * this.#tripMs, until - performance.now()));
+    const until = steadyNow() + (0.5 + Math.random() / 2) * Math.min(STAND_BACK * this.#tripMs, LONGEST_PAUSE_MS);
+    for (let seen = await readVersion(), glances = 1; steadyNow() < until; glances++) {
+      await sleep(Math.min(glances * GLANCE_EVERY * this.#tripMs, until - steadyNow()));
       const current = await readVersion();
       if (current === seen) return;
       seen = current;

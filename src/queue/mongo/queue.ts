@@ -1,4 +1,5 @@
 import { sleep } from '../../common/alarm.ts';
+import { steadyNow } from '../../common/clock.ts';
 import { showUrl } from '../../common/mongo-url.ts';
 import { Bell } from '../../home/bell.ts';
 import type { Home } from '../../home/home.ts';
@@ -106,7 +107,7 @@ export class MongoQueue implements Queue {
       const view = assumed ?? (await this.#awaitTurn(conflicts >= CONFLICTS_BEFORE_TURN ? turnMs : undefined));
       const hasTurn = view.turn?.writer === this.#writer.id;
       const store = new MongoStore(view);
-      const startedAt = performance.now();
+      const startedAt = steadyNow();
       const run = await this.#run(store, operation);
 
       if ('error' in run || store.writes.size === 0) {
@@ -116,16 +117,16 @@ export class MongoQueue implements Queue {
         if ('error' in run) throw run.error;
         return run.result;
       }
-      const ranUntil = performance.now();
+      const ranUntil = steadyNow();
       const commit = await this.#writer.commit(view, store.writes, turnMs);
       if (commit.isStored) {
         this.#afterLastWrite = commit.view;
-        this.#pace.noteCommit(performance.now() - ranUntil);
+        this.#pace.noteCommit(steadyNow() - ranUntil);
         if (!run.isRoutine) this.#bell.ring({ mayWait: true });
         return run.result;
       }
       if (commit.error && ++setbacks > MAX_SETBACKS) throw commit.error;
-      turnMs = Math.max(turnMs, 2 * (performance.now() - startedAt));
+      turnMs = Math.max(turnMs, 2 * (steadyNow() - startedAt));
       if (conflicts === 0) continue;
       if (isFlooding && run.isRoutine) await this.#pace.standBack(async () => (await this.#head.read()).version);
       else await this.#pace.backOff();

@@ -1,4 +1,5 @@
 import type { Document, Timestamp } from 'mongodb';
+import { steadyNow } from '../../common/clock.ts';
 import type { MongoConnection } from '../../mongo/connection.ts';
 import { lengthOf, type Row } from './rows.ts';
 import { ROWS } from './schema.ts';
@@ -14,7 +15,7 @@ export class Snapshot {
   readonly epoch: string;
   readonly #connection: MongoConnection;
   readonly #time: Timestamp;
-  readonly #takenAt = performance.now();
+  readonly #takenAt = steadyNow();
   readonly #rows = new Map<string, Row | undefined>();
   readonly #fronts = new Map<string, { rows: Row[]; isAll: boolean }>();
   #length = 0;
@@ -26,7 +27,7 @@ export class Snapshot {
   }
 
   get isReusable(): boolean {
-    return performance.now() - this.#takenAt < REUSE_FOR_MS && this.#length < REUSE_UP_TO_LENGTH;
+    return steadyNow() - this.#takenAt < REUSE_FOR_MS && this.#length < REUSE_UP_TO_LENGTH;
   }
 
   /** Those of the rows that exist. */

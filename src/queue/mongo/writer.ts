@@ -1,4 +1,5 @@
 import type { AnyBulkWriteOperation, ClientSession, Db, Document, MongoClient } from 'mongodb';
+import { steadyNow } from '../../common/clock.ts';
 import { messageOf, StorageError } from '../../common/errors.ts';
 import { newId } from '../../common/ids.ts';
 import type { MongoConnection } from '../../mongo/connection.ts';
@@ -114,7 +115,7 @@ export class Writer {
 
   /** Makes sure that a commit which got no answer can't still arrive, and then looks for its receipt. */
   async #wasStored(view: View, receipt: Row): Promise<boolean> {
-    const deadline = performance.now() + this.#patienceMs;
+    const deadline = steadyNow() + this.#patienceMs;
     const condition: Document = { $or: [isAt(view), { 'turn.writer': this.id }] };
     for (;;) {
       try {
@@ -124,7 +125,7 @@ export class Writer {
         return (await new MongoStore(await this.#head.read()).get(receipt._id)) === receipt.text;
       } catch (cause) {
         if (!isTransient(cause)) throw cause;
-        if (performance.now() < deadline) continue;
+        if (steadyNow() < deadline) continue;
         const doubt = 'It went away during a write, which may or may not have been stored.';
         throw new StorageError(`${messageOf(cause)} ${doubt}`, { cause });
       }

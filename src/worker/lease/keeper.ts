@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { steadyNow } from '../../common/clock.ts';
 import { builtFile } from '../../common/require.ts';
 import type { Home } from '../../home/home.ts';
 import { markerOf } from '../../process/marker.ts';
 import type { Cluster } from '../../queue/cluster.ts';
 import { leaseNameOf } from '../../queue/hosts/lease.ts';
 import type { RunningTask } from '../../queue/task.ts';
-import { abandon, type News, steadyNow, type Terms } from './terms.ts';
+import { abandon, type News, type Terms } from './terms.ts';
 
 /** A claim that has used up this share of its lease is renewed before its work starts. */
 const LATE_AT = 1 / 4;

@@ -18,11 +18,6 @@ export interface Terms {
 
 export type News = { marker: string } & ({ began: Terms } | { is: 'ended' | 'reported' });
 
-/** The same in every thread, and unmoved when the clock is set. */
-export function steadyNow(): number {
-  return Number(process.hrtime.bigint()) / 1e6;
-}
-
 /** Kills this worker and all the processes of its attempts, because another host may soon run those. */
 export function abandon(home: Home, markers: string[]): void {
   const message = 'The worker could not renew its lease in MongoDB in time, so it killed the attempt.';

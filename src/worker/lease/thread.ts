@@ -1,9 +1,10 @@
 // The entry of a worker's second thread. It renews the lease however the task treats its own event loop.
 import { type MessagePort, parentPort, receiveMessageOnPort } from 'node:worker_threads';
+import { steadyNow } from '../../common/clock.ts';
 import { Home } from '../../home/home.ts';
 import { MongoConnection } from '../../mongo/connection.ts';
 import { MongoLeases } from '../../queue/mongo/leases.ts';
-import { abandon, type News, steadyNow, type Terms } from './terms.ts';
+import { abandon, type News, type Terms } from './terms.ts';
 
 const TICK_MS = 100;
 const RENEW_AT = 1 / 6;

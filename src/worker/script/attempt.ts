@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { steadyNow } from '../../common/clock.ts';
 import type { TaskHandler } from '../../handler/handler.ts';
 import { isAttempt, type RunningTask } from '../../queue/task.ts';
 import { type Assignment, adoptClassOptions } from '../../queue/transitions/claim.ts';
@@ -123,9 +124,9 @@ export class ScriptAttempt implements LiveAttempt {
       const params = this.#params === undefined ? {} : JSON.parse(this.#params);
       const hasOptions = this.task.unseen && (instance.getMaximumAttempts || instance.getLockIdentifier);
       if (hasOptions && !(await this.#adoptOptions(instance, params))) return;
-      const startedAt = performance.now();
+      const startedAt = steadyNow();
       this.#verdict.returned(await instance.handle(params, handler));
-      this.workMs = performance.now() - startedAt;
+      this.workMs = steadyNow() - startedAt;
     } catch (error) {
       this.#verdict.fail(error);
       // Node remembers a failed import, and the file may have been mended by the next task.

@@ -1,6 +1,8 @@
 // What JavaScript work still has going on after it has returned.
+
 import { subscribe } from 'node:diagnostics_channel';
 import type { Socket } from 'node:net';
+import { steadyNow } from '../../common/clock.ts';
 import type { Untyped } from '../../common/types.ts';
 
 const POLL_MS = 5;
@@ -49,7 +51,7 @@ export class Leftovers {
   /** Waits for the work's pending things to end, and names those that are left after `patienceMs` or at `giveUp()`. */
   settle(patienceMs: number, giveUp: () => boolean): Promise<string[]> {
     return new Promise((resolve) => {
-      const deadline = performance.now() + patienceMs;
+      const deadline = steadyNow() + patienceMs;
       let idle: Socket[] | undefined;
       const end = (left: string[]): void => {
         for (const socket of idle ?? []) socket.ref();
@@ -66,7 +68,7 @@ export class Leftovers {
         }
         if (pending.length === 0 && resources.length > 0) end([]);
         else if (pending.length > 0 && giveUp()) end(pending);
-        else if (performance.now() >= deadline) end(pending.length > 0 ? pending : ['background work']);
+        else if (steadyNow() >= deadline) end(pending.length > 0 ? pending : ['background work']);
         else this.#poll(check);
       };
       this.#onLoopEmpty = () => end([]);

@@ -1,3 +1,5 @@
+import { steadyNow } from '../../common/clock.ts';
+
 const INTERVAL_MS = 100;
 
 /** Stores progress at each whole percent, and in between at most ten times a second, so a tight loop can report it. */
@@ -15,7 +17,7 @@ export class Progress {
   async report(percent: number): Promise<void> {
     this.#unstored = percent;
     const isNews = Math.floor(percent) !== Math.floor(this.#stored);
-    if (isNews || performance.now() - this.#storedAt >= INTERVAL_MS) await this.flush();
+    if (isNews || steadyNow() - this.#storedAt >= INTERVAL_MS) await this.flush();
     else this.#timer ??= setTimeout(() => this.flush(), INTERVAL_MS).unref();
   }
 
@@ -25,7 +27,7 @@ export class Progress {
     clearTimeout(this.#timer);
     this.#unstored = this.#timer = undefined;
     this.#stored = percent;
-    this.#storedAt = performance.now();
+    this.#storedAt = steadyNow();
     // A long job must not fail because its progress could not be shown.
     return this.#store(percent).catch(() => undefined);
   }

@@ -1,5 +1,7 @@
 // Commands and HTTP requests run no JavaScript of the user's, so one worker runs many at once, and stops them itself.
+
 import { MAX_TIMER_MS } from '../../common/alarm.ts';
+import { steadyNow } from '../../common/clock.ts';
 import { thisProcess } from '../../process/identity.ts';
 import type { Steps } from '../../queue/contract.ts';
 import { isAttempt, type RunningTask, type StopRequest, type StoredTask } from '../../queue/task.ts';
@@ -95,7 +97,7 @@ class Supervisor {
       recorder = await Recorder.open(site, task);
       await recorder.start();
       // After a slow start, the attempt may have been reported as over, and must not begin now.
-      if (performance.now() - claimedAt > CLAIM_IS_FRESH_MS) {
+      if (steadyNow() - claimedAt > CLAIM_IS_FRESH_MS) {
         wasStopped = stopRequestFor(task, await this.#shift.read((tx) => tx.task(task.id))) !== undefined;
       }
       attempt = wasStopped ? neverStarted() : this.#runner(this.#shift, assignment, recorder.outputFile);
@@ -142,10 +144,10 @@ class Supervisor {
   }
 
   async #passOnStops(): Promise<void> {
-    if (this.#running.size === 0 || performance.now() - this.#lookedForStopsAt < LOOK_FOR_STOPS_MS) return;
+    if (this.#running.size === 0 || steadyNow() - this.#lookedForStopsAt < LOOK_FOR_STOPS_MS) return;
     const attempts = [...this.#running];
     const current = await this.#shift.read((tx) => tx.tasks(attempts.map(([{ id }]) => id)));
-    this.#lookedForStopsAt = performance.now();
+    this.#lookedForStopsAt = steadyNow();
     for (const [index, [task, stop]] of attempts.entries()) {
       const request = stopRequestFor(task, current[index]);
       if (request) stop(request);
@@ -156,7 +158,7 @@ class Supervisor {
   async #exchange(): Promise<Assignment[]> {
     const ended = this.#ended;
     this.#ended = [];
-    this.#claimedAt = performance.now();
+    this.#claimedAt = steadyNow();
     const { workerKey } = this.#shift;
     const { lateStops, claimed } = await this.#shift.write(function* (tx) {
       yield* tx.tasks(ended.map(({ task }) => task.id));
