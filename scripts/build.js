@@ -22,6 +22,7 @@ const entryPoints = {
   manager: 'src/manager/main.ts',
   lease: 'src/worker/lease/thread.ts',
   scribe: 'src/recording/scribe.ts',
+  schedule: 'src/schedule/file/thread.ts',
 };
 
 const bundle = await build({

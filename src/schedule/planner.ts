@@ -18,7 +18,7 @@ export class Planner {
   async tick(isAnyDue: boolean): Promise<number> {
     // Edits come first, so that nothing is planned from a version that was replaced while no manager ran.
     const sleepMs = await this.#reloader.reloadEdited();
-    if (isAnyDue) await pruneRuns(this.#site, await this.#site.queue.write(planStarted));
+    if (isAnyDue && !this.#reloader.isReading) await pruneRuns(this.#site, await this.#site.queue.write(planStarted));
     return sleepMs;
   }
 

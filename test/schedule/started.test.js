@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { Scheduler } from 'taskfork';
 import { listAllSchedules } from '../../src/schedule/overview.ts';
 import { until } from '../support/until.js';
@@ -59,6 +60,18 @@ test('atomic saves are reloaded, and a broken one keeps the last good version', 
   saveAtomically(box, ticking('three'));
   await untilTick(box, 'three');
   assert.equal((await stored(box))[0].problem, null);
+});
+
+test('of edits in quick succession to a large file, the last one stands', async (t) => {
+  const others = Array.from({ length: 1000 }, (_, n) => `  job-${n}: { shell: x, firstExecution: 2999-01-01 }\n`);
+  const box = await project(t, ticking('one'));
+  await box.scheduler.start();
+  await untilTick(box, 'one');
+  saveAtomically(box, ticking('two') + others.join(''));
+  await setTimeout(200); // Most likely it is being read by now. Either way the outcome must be the same.
+  saveAtomically(box, ticking('three') + others.slice(1).join(''));
+  await untilTick(box, 'three');
+  assert.equal((await stored(box)).length, 1000);
 });
 
 test('a file that has been deleted can still be stopped', async (t) => {

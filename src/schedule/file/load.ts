@@ -1,8 +1,7 @@
 // Turns a schedule file, or an object like one, into what the queue stores.
-import { readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { digestOf } from '../../common/digest.ts';
-import { codeOf, InvalidInputError, messageOf } from '../../common/errors.ts';
+import { InvalidInputError } from '../../common/errors.ts';
 import { expectKey } from '../../common/expect.ts';
 import { maskPasswords } from '../../common/mask.ts';
 import type { Definition, FileSettings } from '../../queue/schedules.ts';
@@ -10,12 +9,12 @@ import type { LoadedFile } from '../storing.ts';
 import { at, type KeyPath, Mistake } from './mistake.ts';
 import { specOf, workLineOf } from './runs.ts';
 import { checkShape } from './shape.ts';
+import { readScheduleText } from './text.ts';
 import { checkTimezone, timingOf } from './times.ts';
 import { parseYaml } from './yaml.ts';
 
 export type Source = { path: string } | { path?: undefined; config: unknown; dir: string };
 
-const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const DEFAULT_KEPT_RUNS = 3;
 
 export function loadSchedules(source: Source): LoadedFile {
@@ -33,19 +32,6 @@ export function loadText(path: string, text: string, localTimezone: string): Loa
     (keys) => `${path}:${lineOf(keys)}`,
     () => load(value, dirname(path), { path, digest: digestOf(text), localTimezone }),
   );
-}
-
-export function readScheduleText(path: string): string {
-  try {
-    if (statSync(path).size > MAX_FILE_BYTES) throw new Error('it is over the limit of 16 MiB. Split it');
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
-  } catch (error) {
-    const problems: Record<string, string> = {
-      ENOENT: 'there is no such file. Check the path',
-      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8. Save it as UTF-8',
-    };
-    throw new InvalidInputError(`${path} can't be read: ${problems[codeOf(error) ?? ''] ?? messageOf(error)}.`);
-  }
 }
 
 function placingMistakes(placeOf: (keys: KeyPath) => string, check: () => LoadedFile): LoadedFile {
