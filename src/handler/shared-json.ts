@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { sleep } from '../common/alarm.ts';
+import { steadyNow } from '../common/clock.ts';
 import { messageOf, StorageError } from '../common/errors.ts';
 import { makePrivateFolder } from '../common/files.ts';
 import { requireLazily } from '../common/require.ts';
@@ -57,11 +58,11 @@ export class SharedJson {
   }
 
   async #writeSoon(changes: Change[]): Promise<void> {
-    const deadline = performance.now() + LOCK_PATIENCE_MS;
+    const deadline = steadyNow() + LOCK_PATIENCE_MS;
     try {
       await new Promise(setImmediate);
       for (let tries = 1; !this.#tryWrite(changes); tries++) {
-        if (performance.now() > deadline) throw new Error(`a stopped process seems to hold ${LOCK_NAME} beside it`);
+        if (steadyNow() > deadline) throw new Error(`a stopped process seems to hold ${LOCK_NAME} beside it`);
         await sleep(Math.random() * Math.min(tries, MAX_RETRY_MS));
       }
     } catch (cause) {
@@ -75,10 +76,10 @@ export class SharedJson {
 
   /** So that `process.exit()` straight after a write that was not awaited loses nothing. */
   static #writeAllNow(): void {
-    const deadline = performance.now() + EXIT_PATIENCE_MS;
+    const deadline = steadyNow() + EXIT_PATIENCE_MS;
     for (const { file, changes } of batches.values()) {
       try {
-        while (!file.#tryWrite(changes) && performance.now() < deadline);
+        while (!file.#tryWrite(changes) && steadyNow() < deadline);
       } catch (error) {
         process.stderr.write(`taskfork: values were lost at exit: ${messageOf(error)}\n`);
       }

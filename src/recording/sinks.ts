@@ -1,3 +1,4 @@
+import { steadyNow } from '../common/clock.ts';
 import type { Awaitable } from '../common/types.ts';
 import { type ByteLog, characterBoundary } from '../handler/read-log.ts';
 import type { Spool } from './spool.ts';
@@ -38,13 +39,13 @@ export function lineSink(writeLine: (line: string) => Awaitable<unknown>): Sink 
     let piece = spool.peek(PIECE_BYTES);
     if (piece.length === PIECE_BYTES && !piece.includes(NEWLINE)) piece = spool.peek(MAX_LINE_BYTES);
 
-    const turnEnd = performance.now() + TURN_MS;
+    const turnEnd = steadyNow() + TURN_MS;
     let start = 0;
     for (let end = piece.indexOf(NEWLINE); end >= 0; end = piece.indexOf(NEWLINE, start)) {
       await writeLine(piece.toString('utf8', start, end));
       spool.noteDelivered(end + 1 - start);
       start = end + 1;
-      if (spool.isClosed || performance.now() > turnEnd) break;
+      if (spool.isClosed || steadyNow() > turnEnd) break;
     }
     if (start > 0) return true;
 

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { type FSWatcher, watch } from 'chokidar';
+import { steadyNow } from '../common/clock.ts';
 import type { Site } from '../queue/open.ts';
 import { type FileOnDisk, type Reading, reread, storeReading } from './rereading.ts';
 import { startedFilesOnThisHost } from './storing.ts';
@@ -41,14 +42,14 @@ export class Reloader {
 
   /** Stores the files that have been edited, and returns how soon it wants to be called again. */
   async reloadEdited(): Promise<number> {
-    if (performance.now() >= this.#lookAt) {
-      this.#lookAt = performance.now() + LOOK_MS;
+    if (steadyNow() >= this.#lookAt) {
+      this.#lookAt = steadyNow() + LOOK_MS;
       const started = await this.#site.queue.read(startedFilesOnThisHost);
       const files = started.filter((file): file is FileOnDisk => file.path !== undefined);
       await this.#keepOnly(new Set(files.map(({ path }) => path)));
       for (const file of files) await this.#look(file);
     }
-    return this.#lookAt - performance.now();
+    return this.#lookAt - steadyNow();
   }
 
   close(): Promise<void> {
@@ -73,10 +74,10 @@ export class Reloader {
       entry.underWay = undefined;
       if (stampRead === stamp) {
         await storeReading(this.#site, file, reading);
-        return void Object.assign(entry, { stamp, retryAt: performance.now() + RETRY_MS });
+        return void Object.assign(entry, { stamp, retryAt: steadyNow() + RETRY_MS });
       }
     }
-    if (stamp === entry.stamp && !(file.problem && performance.now() >= (entry.retryAt ?? 0))) return;
+    if (stamp === entry.stamp && !(file.problem && steadyNow() >= (entry.retryAt ?? 0))) return;
     if (Math.abs(Date.now() - changedAt) < SETTLE_MS) return this.#lookSoon();
 
     entry.underWay = { stamp };
@@ -96,7 +97,7 @@ export class Reloader {
   }
 
   #lookSoon(): void {
-    this.#lookAt = Math.min(this.#lookAt, performance.now() + SETTLE_MS);
+    this.#lookAt = Math.min(this.#lookAt, steadyNow() + SETTLE_MS);
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { type RecordsById, WaitTimeoutError } from '../../client/waiting.ts';
+import { steadyNow } from '../../common/clock.ts';
 import { formatDuration } from '../../common/format-duration.ts';
 import { type Counts, countUnfinished } from '../../queue/records.ts';
 import { CommandFailure, EXIT } from '../errors.ts';
@@ -40,7 +41,7 @@ export function define(command: Command): void {
 async function wait(references: string[], flags: Flags, command: Command): Promise<void> {
   expectOneSelection(references, flags);
   const { group, since = 0, timeout = Infinity } = flags;
-  const deadline = performance.now() + timeout;
+  const deadline = steadyNow() + timeout;
   const { client } = managerOf(command);
   const awaited =
     references.length > 0
@@ -70,9 +71,9 @@ function timedOut(timeout: number, counts: Counts): CommandFailure {
 /** False if the deadline came first. */
 async function waitAndShow(client: Client, awaited: Awaited, deadline: number): Promise<boolean> {
   const over = new AbortController();
-  const startedAt = performance.now();
+  const startedAt = steadyNow();
   const render = async (): Promise<string[]> =>
-    renderProgress(await client.read(awaited.progress), performance.now() - startedAt, process.stderr);
+    renderProgress(await client.read(awaited.progress), steadyNow() - startedAt, process.stderr);
   const waiting = awaited.untilEnded(deadline).then(
     () => true,
     (error) => (error instanceof WaitTimeoutError ? false : Promise.reject(error)),

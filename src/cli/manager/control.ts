@@ -1,5 +1,7 @@
 // Starting and stopping a home's manager by hand.
+
 import { sleep } from '../../common/alarm.ts';
+import { steadyNow } from '../../common/clock.ts';
 import { codeOf } from '../../common/errors.ts';
 import type { Home } from '../../home/home.ts';
 import { ensureManager, runningManager, startingManager } from '../../home/presence.ts';
@@ -50,12 +52,12 @@ export async function manageInForeground(home: Home, onElected: () => void): Pro
 }
 
 async function stopProcess(manager: ProcessId): Promise<void> {
-  const killAt = performance.now() + KILL_AFTER_MS;
+  const killAt = steadyNow() + KILL_AFTER_MS;
   signal(manager, 'SIGTERM');
   // It may have been suspended with Ctrl-Z.
   signal(manager, 'SIGCONT');
   while (isAlive(manager)) {
-    if (performance.now() > killAt) signal(manager, 'SIGKILL');
+    if (steadyNow() > killAt) signal(manager, 'SIGKILL');
     await sleep(POLL_MS);
   }
 }

@@ -1,4 +1,5 @@
 import { Alarm } from '../../common/alarm.ts';
+import { steadyNow } from '../../common/clock.ts';
 
 const FRAME_MS = 150;
 /** A line that wrapped would throw off the count of lines to go back over. */
@@ -20,7 +21,7 @@ export async function animate(
   signal?.addEventListener('abort', alarm.ring);
   let shown: string[] = [];
   for (;;) {
-    const [isLast, startedAt] = [signal?.aborted, performance.now()];
+    const [isLast, startedAt] = [signal?.aborted, steadyNow()];
     const lines = (await render()).slice(0, roomOn(terminal));
     if (lines.join('\n') !== shown.join('\n')) {
       const back = shown.length > 0 ? `\r\x1b[${shown.length}A` : '';
@@ -29,6 +30,6 @@ export async function animate(
     }
     if (isLast) return;
     // However much there is to read, showing it takes only a small part of a core.
-    await alarm.sleep(Math.max(FRAME_MS, 10 * (performance.now() - startedAt)));
+    await alarm.sleep(Math.max(FRAME_MS, 10 * (steadyNow() - startedAt)));
   }
 }

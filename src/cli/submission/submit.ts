@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { processBeganAt } from '../../common/clock.ts';
 import { showLogToEnd } from '../log/show.ts';
 import { formatTime } from '../output/format.ts';
 import { note, print, printJson, printJsonLine } from '../output/print.ts';
@@ -19,7 +20,7 @@ export async function submitOne(
   const asJson = wantsJson(command);
   if (asJson) await (flags.follow ? printJsonLine : printJson)(await manager.getTaskStatus(id));
   else print(id);
-  if (flags.at !== undefined && flags.at < performance.timeOrigin)
+  if (flags.at !== undefined && flags.at < processBeganAt())
     note(`${formatTime(flags.at)} has passed, so the task is due now.`);
   if (flags.follow) await showLogToEnd(manager.client, await manager.attach(id), { offset: 0, asJson });
 }

@@ -1,6 +1,8 @@
 // The two kinds of thing to wait for: named tasks, and all those of a group or a queue.
+
 import type { Client } from '../../client/client.ts';
 import { LENT_TO_AT_ONCE, waitForTasks } from '../../client/waiting.ts';
+import { steadyNow } from '../../common/clock.ts';
 import { TaskNotFoundError } from '../../common/errors.ts';
 import { FINAL_STATUSES, isFinal, STATUSES, type Status, UNFINISHED_STATUSES } from '../../common/types.ts';
 import { enclosingAttempt } from '../../process/marker.ts';
@@ -19,7 +21,7 @@ export interface Progress {
 }
 
 export interface Awaited {
-  /** Resolves once all have ended. Throws `WaitTimeoutError` at the deadline, which is on `performance.now()`. */
+  /** Resolves once all have ended. Throws `WaitTimeoutError` at the deadline, which is on `steadyNow()`. */
   untilEnded(deadline: number): Promise<unknown>;
   progress(tx: Transaction): Steps<Progress>;
   /** Those with one of the statuses, in pages. */
@@ -37,7 +39,7 @@ export function namedTasks(client: Client, ids: readonly string[], since: number
     return (yield* storedTasks(tx, ids)).filter((task) => !endedBefore(since, task));
   }
   return {
-    untilEnded: (deadline) => waitForTasks(client, ids, deadline - performance.now()),
+    untilEnded: (deadline) => waitForTasks(client, ids, deadline - steadyNow()),
     *progress(tx) {
       const tasks = yield* current(tx);
       const counts = zeroCounts();
@@ -76,7 +78,7 @@ export async function allTasksOf(client: Client, group: string | undefined, sinc
     async untilEnded(deadline) {
       for (let tasks = await client.read(nextToAwait); tasks.length > 0; tasks = await client.read(nextToAwait)) {
         const ids = tasks.map(({ id }) => id);
-        await waitForTasks(client, ids, deadline - performance.now()).catch(unlessCleaned);
+        await waitForTasks(client, ids, deadline - steadyNow()).catch(unlessCleaned);
       }
     },
     *progress(tx) {
