@@ -7,14 +7,21 @@ import { isScript } from '../work/reference.ts';
 
 /** Time for a worker to start, and to find out whether its tasks are so short that company would only slow it. */
 const SETTLING_MS = 120;
+/** Loading MongoDB's driver takes several times as long as the rest of a worker's start. */
+const SETTLING_WITH_A_DRIVER_MS = 700;
 
 /** The reusable workers that this manager has started. */
 export class Crew {
   readonly #cores = availableParallelism();
   readonly #workers = new Map<string, { workerKey: string; settledAt: number }>();
+  readonly #settlingMs: number;
+
+  constructor({ isQueueRemote }: { isQueueRemote: boolean }) {
+    this.#settlingMs = isQueueRemote ? SETTLING_WITH_A_DRIVER_MS : SETTLING_MS;
+  }
 
   add(worker: ProcessId, { context }: StoredTask): void {
-    this.#workers.set(keyOf(worker), { workerKey: context.workerKey, settledAt: steadyNow() + SETTLING_MS });
+    this.#workers.set(keyOf(worker), { workerKey: context.workerKey, settledAt: steadyNow() + this.#settlingMs });
   }
 
   remove(worker: ProcessId): void {

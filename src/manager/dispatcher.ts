@@ -24,13 +24,14 @@ const LONG_QUEUE = 200;
 export class Dispatcher {
   readonly #site: Site;
   readonly #onWorkerExit: () => void;
-  readonly #crew = new Crew();
+  readonly #crew: Crew;
   /** When each task was first left to an existing worker. */
   #leftSince = new Map<string, number>();
 
   constructor(site: Site, onWorkerExit: () => void) {
     this.#site = site;
     this.#onWorkerExit = onWorkerExit;
+    this.#crew = new Crew({ isQueueRemote: site.cluster !== undefined });
   }
 
   /** Returns how soon it should be called again. */

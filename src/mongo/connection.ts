@@ -22,7 +22,7 @@ const LINGER_MS = 1000;
 
 interface Link {
   background: Background;
-  client: Promise<MongoClient>;
+  opened: Promise<{ client: MongoClient; database: Db }>;
 }
 
 /**
@@ -69,8 +69,8 @@ export class MongoConnection {
   async runAside<T>(operation: MongoOperation<T>): Promise<T> {
     const link = this.#link;
     if (!link) throw new StorageError('MongoDB is not connected.');
-    const client = await link.client;
-    return link.background.run(operation.bind(null, client.db(databaseOf(this.#url)), client));
+    const { client, database } = await link.opened;
+    return link.background.run(operation.bind(null, database, client));
   }
 
   /** Disconnects, unless a new call is under way by the time that the pending ones have ended. */
@@ -79,7 +79,7 @@ export class MongoConnection {
     const link = this.#link;
     if (!link || this.#pending.size > 0) return;
     this.#link = undefined;
-    await this.#hold(() => link.background.run(async () => (await link.client).close()));
+    await this.#hold(() => link.background.run(async () => (await link.opened).client.close()));
     link.background.end();
   }
 
@@ -112,14 +112,15 @@ export class MongoConnection {
     for (;;) {
       this.#link ??= this.#connect();
       const link = this.#link;
-      let client: MongoClient | undefined;
+      let isConnected = false;
       try {
-        client = await link.client;
-        const answer = await link.background.run(operation.bind(null, client.db(databaseOf(this.#url)), client));
+        const { client, database } = await link.opened;
+        isConnected = true;
+        const answer = await link.background.run(operation.bind(null, database, client));
         this.#seemsDown = false;
         return answer;
       } catch (error) {
-        if (client && !(error instanceof driver().MongoError || isOutage(error))) throw error;
+        if (isConnected && !(error instanceof driver().MongoError || isOutage(error))) throw error;
         if (!isOutage(error) || this.#waitedMs >= deadline) {
           this.#seemsDown ||= isOutage(error) && patienceMs > DEFAULT_PATIENCE_MS;
           throw storageErrorFor(this.#url, error);
@@ -133,11 +134,14 @@ export class MongoConnection {
     const { MongoClient } = driver();
     const background = new Background();
     const options = { ...unlessInUrl(this.#url, CLIENT_DEFAULTS), readPreference: 'primary' } as const;
-    const client = background.run(() => MongoClient.connect(this.#url, options));
-    client.catch(() => {
+    const opened = background.run(async () => {
+      const client = await MongoClient.connect(this.#url, options);
+      return { client, database: client.db(databaseOf(this.#url)) };
+    });
+    opened.catch(() => {
       this.#link = undefined;
       background.end();
     });
-    return { background, client };
+    return { background, opened };
   }
 }

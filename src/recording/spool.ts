@@ -30,7 +30,9 @@ export class Spool {
 
   constructor(file: string) {
     this.file = file;
-    this.#note = JSON.parse(readTextFile(noteFileOf(file)) || '{ "offset": 0 }');
+    // Most tasks have no note, and asking for its size tells that without the cost of an error.
+    const note = sizeOfFile(noteFileOf(file)) > 0 && readTextFile(noteFileOf(file));
+    this.#note = note ? JSON.parse(note) : { offset: 0 };
   }
 
   get offset(): number {

@@ -6,7 +6,7 @@ import { type Row, taskKey, taskRow } from './rows.ts';
 import { type Selection, selectKeys, selectTasks } from './selection.ts';
 
 /** The front of a line is read again for each claim, so one fetch gets enough for an epoch. */
-const LINE_PREFETCH = 48;
+const LINE_PREFETCH = 88;
 
 /** One run of an operation on a view. Its writes stay in memory, for the queue to commit. */
 export class MongoStore implements Store {

@@ -10,8 +10,8 @@ import { lengthOf, type Row, type Rows } from './rows.ts';
 import { DURABLY, ROWS } from './schema.ts';
 import { MongoStore } from './store.ts';
 
-const HEAD_ROWS = 40;
-const HEAD_LENGTH = 64 * 1024;
+const HEAD_ROWS = 80;
+const HEAD_LENGTH = 128 * 1024;
 /** A transaction has to fit the server's cache, and its time limit of a minute. */
 const MAX_ROWS = 200_000;
 const TURN_MS_FOR_EACH_ROW = 0.25;
@@ -48,7 +48,8 @@ export class Writer {
     const expiresAt = new Date(this.#head.now() + KEEP_RECEIPT_MS);
     const receipt = { _id: `receipt:${this.id}`, text: String(++this.#commits), expiresAt };
     const rows = new Map(writes).set(receipt._id, receipt);
-    const recent = new Map([...view.recent, ...rows]);
+    const recent = new Map(view.recent);
+    for (const [key, row] of rows) recent.set(key, row);
     try {
       if (!fitsHead(recent)) {
         return {

@@ -11,12 +11,16 @@ import { abandon, type News, type Terms } from './terms.ts';
 
 /** A claim that has used up this share of its lease is renewed before its work starts. */
 const LATE_AT = 1 / 4;
+/** News of an end mostly goes along with that of the next start, which has to be sent anyway. */
+const SEND_WITHIN_MS = 20;
 
 /** Tells the lease thread which attempts this worker has. */
 export class LeaseKeeper {
   readonly #home: Home;
   readonly #cluster: Cluster;
   readonly #thread: Worker;
+  readonly #unsent: News[] = [];
+  #timer: NodeJS.Timeout | undefined;
 
   private constructor(home: Home, cluster: Cluster, thread: Worker) {
     this.#home = home;
@@ -41,16 +45,17 @@ export class LeaseKeeper {
     const terms = { name: leaseNameOf(task.claim), leaseMs: task.claim.leaseMs as number, startedAt };
     const since = steadyNow() - age;
     const began = age < terms.leaseMs * LATE_AT ? { ...terms, since } : await this.#renewLate(task, terms);
-    this.#tell({ marker: markerOf(task), began });
+    this.#unsent.push({ marker: markerOf(task), began });
+    this.#send();
   }
 
   /** Nothing of the attempt runs any more. */
   ended(task: RunningTask): void {
-    this.#tell({ marker: markerOf(task), is: 'ended' });
+    this.#tellSoon({ marker: markerOf(task), is: 'ended' });
   }
 
   reported(task: RunningTask): void {
-    this.#tell({ marker: markerOf(task), is: 'reported' });
+    this.#tellSoon({ marker: markerOf(task), is: 'reported' });
   }
 
   // After an outage a worker may learn of its claim so late that another host has the task by now.
@@ -61,7 +66,15 @@ export class LeaseKeeper {
     return { ...terms, startedAt, since };
   }
 
-  #tell(news: News): void {
-    this.#thread.postMessage(news);
+  #tellSoon(news: News): void {
+    this.#unsent.push(news);
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      this.#send();
+    }, SEND_WITHIN_MS).unref();
+  }
+
+  #send(): void {
+    if (this.#unsent.length > 0) this.#thread.postMessage(this.#unsent.splice(0));
   }
 }

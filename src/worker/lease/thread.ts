@@ -22,11 +22,13 @@ let isRenewing = false;
 
 function readNews(): void {
   for (;;) {
-    const news: News | undefined = receiveMessageOnPort(parentPort as MessagePort)?.message;
-    if (!news) return;
-    if ('began' in news) for (const attempts of [held, running]) attempts.set(news.marker, news.began);
-    else running.delete(news.marker);
-    if ('is' in news && news.is === 'reported') held.delete(news.marker);
+    const received = receiveMessageOnPort(parentPort as MessagePort);
+    if (!received) return;
+    for (const news of received.message as News[]) {
+      if ('began' in news) for (const attempts of [held, running]) attempts.set(news.marker, news.began);
+      else running.delete(news.marker);
+      if ('is' in news && news.is === 'reported') held.delete(news.marker);
+    }
   }
 }
 
