@@ -59,6 +59,7 @@ export class Dispatcher {
       running.push(claimed);
     }
     this.#leftSince = leftSince;
+    if (leftSince.size > 0) this.#site.cluster?.workersBell.ring();
     return againInMs;
   }
 
@@ -76,12 +77,15 @@ export class Dispatcher {
     const claimant = { holder: worker?.identity ?? thisProcess() };
     const error = errorRecord('SpawnError', `No worker could be started: ${problem}.`);
     try {
-      return await queue.write(function* (tx) {
+      const started = await queue.write(function* (tx) {
         const next = yield* nextOfAnyKind(tx, ({ id }) => id === task.id);
         const claimed = next && (yield* claim(tx, next, claimant));
         if (claimed && !worker) yield* finishDead(tx, claimed, { error });
         return worker && claimed;
       });
+      // Another worker or host was quicker. This one would spend its start on finding that out.
+      if (!started) worker?.dismiss();
+      return started;
     } finally {
       worker?.release();
     }

@@ -46,6 +46,7 @@ export class Reaper {
 
   async inspect({ running, now }: Survey): Promise<void> {
     this.#lastSeen = { running, at: steadyNow() };
+    if (running.some(({ claim }) => claim.stop)) this.#site.cluster?.workersBell.ring();
     const dead = this.#deadHolders(running);
     for (const task of running) {
       const { stop, holder } = task.claim;

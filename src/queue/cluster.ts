@@ -1,3 +1,4 @@
+import type { Bell } from '../home/bell.ts';
 import type { ChunkedLog } from '../mongo/chunked-log.ts';
 
 /** When each process last showed that it lives and can reach the database, by the database's clock. */
@@ -11,6 +12,8 @@ export interface Leases {
 /** What hosts that share a queue need beside it. */
 export interface Cluster {
   readonly leases: Leases;
+  /** Wakes this host's workers. The manager rings it, so that they need not each ask the server after every change. */
+  readonly workersBell: Bell;
   /** The queue's time. It may be a little behind, and is never ahead. */
   now(): number;
   /** The default handler's log. */

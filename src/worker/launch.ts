@@ -33,6 +33,8 @@ export interface LaunchedWorker {
   identity: ProcessId;
   /** Call this once the claim has been stored, or has failed. */
   release(): void;
+  /** Ends it, if it has no claim. */
+  dismiss(): void;
 }
 
 /** `environment` gives the task's. The answer is `undefined` if no process could be started. */
@@ -50,7 +52,7 @@ export function launchWorker(
     args: [JSON.stringify(orders)],
     log: home.ownLog,
     stdin: 'pipe',
-    nodeFlags: kind === 'command' && !runsUserCode ? FORKING_FLAGS : [],
+    nodeFlags: kind === 'command' && !runsUserCode && !home.queueUrl ? FORKING_FLAGS : [],
     ...(runsUserCode
       ? { env: environment(), node: context.node, cwd: context.cwd }
       : { env: sharedEnvironment(home, kind === 'http' ? context.env : undefined) }),
@@ -58,12 +60,18 @@ export function launchWorker(
   if (child.pid === undefined) return undefined;
 
   const identity = identify(child.pid);
-  child.once('exit', (exitCode, signal) => {
+  const noteExit = (exitCode: number | null, signal: string | null): void => {
     if (exitCode === 0 || readExitNote(home, identity)) return;
     const note: ExitNote = { outcome: exitOutcome('The worker', exitCode ?? undefined, signal ?? undefined) };
     writeExitNote(home, identity, note);
-  });
-  return { child, identity, release: () => child.stdin?.destroy() };
+  };
+  child.once('exit', noteExit);
+  return {
+    child,
+    identity,
+    release: () => child.stdin?.destroy(),
+    dismiss: () => child.off('exit', noteExit).kill('SIGKILL'),
+  };
 }
 
 function sharedEnvironment(home: Home, added: Record<string, string> | undefined): Record<string, string> {

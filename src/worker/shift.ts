@@ -14,9 +14,9 @@ import { nextStartable, rushLeft } from '../queue/transitions/next.ts';
 import { retry } from '../recording/persist.ts';
 import type { LeaseKeeper } from './lease/keeper.ts';
 
-const POLL_MS = 250;
-/** An idle worker that has seen others do all the work for this long makes room for them. */
-const PASSED_OVER_MS = 500;
+const POLL_MS = { local: 250, shared: 1000 };
+/** An idle worker that has seen others do all the work for this long makes room for them: ten times its start. */
+const PASSED_OVER_MS = { local: 500, shared: 3000 };
 
 /** A worker's dealings with the queue, from its start to its exit. */
 export class Shift {
@@ -52,6 +52,7 @@ export class Shift {
   async waitForWork<T>(claim: () => Promise<T | undefined>): Promise<T | undefined> {
     if (this.workerKey === undefined) return undefined;
     const idleSince = steadyNow();
+    const passedOverMs = PASSED_OVER_MS[this.#queueKind];
     this.listen();
     for (let activity: number | undefined; ; ) {
       const { isWanted, summary, rushLeftMs } = await this.look();
@@ -60,17 +61,23 @@ export class Shift {
 
       const idleMs = steadyNow() - idleSince;
       activity ??= activityOf(summary);
-      if (idleMs >= this.#idleMs || (idleMs >= PASSED_OVER_MS && activityOf(summary) !== activity)) return undefined;
-      await this.alarm.sleep(Math.min(POLL_MS, rushLeftMs, this.#idleMs - idleMs));
+      if (idleMs >= this.#idleMs || (idleMs >= passedOverMs && activityOf(summary) !== activity)) return undefined;
+      await this.sleep(Math.min(rushLeftMs, this.#idleMs - idleMs));
       // News in an empty queue is most likely a task, and looking first would only delay it.
       const first = countUnfinished(summary.current) === 0 ? await claim() : undefined;
       if (first !== undefined) return first;
     }
   }
 
-  /** From now on, every change to the queue rings the alarm. */
+  /** From now on, news from the queue rings the alarm. */
   listen(): void {
-    this.#stopListening ??= this.site.queue.onChange(this.alarm.ring);
+    const { queue, cluster } = this.site;
+    this.#stopListening ??= cluster ? cluster.workersBell.listen(this.alarm.ring) : queue.onChange(this.alarm.ring);
+  }
+
+  /** Until the alarm rings, or it is time to look anyway. */
+  sleep(atMostMs: number): Promise<void> {
+    return this.alarm.sleep(Math.min(POLL_MS[this.#queueKind], atMostMs));
   }
 
   /** Whether a task for this worker could start. It takes no lock, so idle workers do not get in the others' way. */
@@ -91,6 +98,10 @@ export class Shift {
     if (managerWasKilled(home) && countUnfinished((await this.look()).summary.current) > 0) ensureManager(home);
     this.#stopListening?.();
     await queue.close();
+  }
+
+  get #queueKind(): 'local' | 'shared' {
+    return this.site.cluster ? 'shared' : 'local';
   }
 
   readonly #isTransient = (error: unknown): boolean => error instanceof StorageError && existsSync(this.site.home.dir);

@@ -28,7 +28,7 @@ const flags = readFlags();
 const folder = useScratchFolder('chaos');
 for (const name of ['troubled', 'summons']) mkdirSync(join(folder, name));
 writeFileSync(evidenceFile(folder), '');
-process.env.TASKFORK_IDLE_MS = '1000';
+process.env.TASKFORK_IDLE_MS = flags.queue === 'mongo' ? '4000' : '1000';
 
 const isShared = flags.queue === 'mongo';
 const mongod = skipWithoutMongo ? undefined : await startMongod({ replicaSet: isShared });

@@ -13,6 +13,7 @@ const LEAST_KILLS_A_TASK = 0.04;
 /** No submitter starts while more tasks are unfinished, so that submissions go on for the whole run. */
 const BACKLOG = 300;
 const STALLED_MS = 60_000;
+/** For each host, because each is asked. */
 const LOOK_MS = 100;
 const PROGRESS_MS = 10_000;
 
@@ -63,7 +64,7 @@ export class Storm {
   async #feed() {
     const { submitters } = this.#havoc;
     let [finished, movedAt] = [0, Date.now()];
-    for (let started = 0; Date.now() - movedAt < STALLED_MS; await sleep(LOOK_MS)) {
+    for (let started = 0; Date.now() - movedAt < STALLED_MS; await sleep(LOOK_MS * this.#hosts.length)) {
       const wasSubmitting = submitters.size > 0;
       await this.#look();
       const isEnough = this.#stored >= this.#settings.tasks && this.kills.length >= this.#settings.kills;

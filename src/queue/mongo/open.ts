@@ -1,3 +1,4 @@
+import { Bell } from '../../home/bell.ts';
 import type { Home } from '../../home/home.ts';
 import { ChunkedLog } from '../../mongo/chunked-log.ts';
 import { MongoConnection } from '../../mongo/connection.ts';
@@ -14,6 +15,7 @@ export function openCluster(home: Home, defaultSlots: number): { home: Home; que
   const queue = new MongoQueue(home, followHost(home, defaultSlots));
   const cluster: Cluster = {
     leases: new MongoLeases(connection),
+    workersBell: new Bell(home.path('workers-bell')),
     now: () => queue.now(),
     logOf: (id) => new ChunkedLog(durableCollection(connection, LOGS), id),
   };

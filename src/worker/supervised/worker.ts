@@ -15,7 +15,6 @@ import type { Shift } from '../shift.ts';
 import { failUnopened } from '../unopened.ts';
 import type { Runner, Supervised } from './runner.ts';
 
-const POLL_MS = 100;
 const LOOK_FOR_STOPS_MS = 25;
 /** Starting a command blocks for a moment, and a claimed task should not wait for hundreds of those. */
 const CLAIMS_AT_ONCE = 32;
@@ -51,6 +50,7 @@ class Supervisor {
   /** Attempts from their claim until their handler has their outcome. */
   #open = 0;
   #lookedForStopsAt = 0;
+  #owesLookForStops = false;
   /** No later than the latest claims. The first was made after this process began. */
   #claimedAt = 0;
 
@@ -69,7 +69,7 @@ class Supervisor {
   async runUntilIdle(first: Assignment[]): Promise<void> {
     for (let claimed = first; claimed.length > 0 || this.#open > 0; ) {
       for (const assignment of claimed) this.#begin(assignment);
-      await this.#shift.alarm.sleep(POLL_MS);
+      await this.#shift.sleep(this.#owesLookForStops ? LOOK_FOR_STOPS_MS : Infinity);
       // Lets all that has ended in this turn of the loop share one transaction.
       await new Promise(setImmediate);
       await this.#passOnStops();
@@ -144,7 +144,8 @@ class Supervisor {
   }
 
   async #passOnStops(): Promise<void> {
-    if (this.#running.size === 0 || steadyNow() - this.#lookedForStopsAt < LOOK_FOR_STOPS_MS) return;
+    this.#owesLookForStops = steadyNow() - this.#lookedForStopsAt < LOOK_FOR_STOPS_MS;
+    if (this.#running.size === 0 || this.#owesLookForStops) return;
     const attempts = [...this.#running];
     const current = await this.#shift.read((tx) => tx.tasks(attempts.map(([{ id }]) => id)));
     this.#lookedForStopsAt = steadyNow();
