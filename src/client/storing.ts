@@ -1,5 +1,6 @@
 import { type Lifecycle, lifecycleOf } from '../attach/lifecycle.ts';
 import { forEachWithHandler, withHandler } from '../attach/rebuild.ts';
+import { steadyNow } from '../common/clock.ts';
 import { atItem, InvalidInputError } from '../common/errors.ts';
 import { newId } from '../common/ids.ts';
 import type { Handler } from '../handler/handler.ts';
@@ -19,10 +20,16 @@ interface Pending {
   reject(error: unknown): void;
 }
 
-/** Stores submissions. Those made in one turn of the event loop share a transaction, and so a sync. */
+const BUSY_FOR_MS = 5;
+
+/**
+ * Stores submissions. Those made together share a transaction, and so a sync. When they come thick and fast, as in a
+ * server, that goes for all in one turn of the event loop.
+ */
 export class Storer {
   readonly #client: Client;
   readonly #pending = new Map<Environment | undefined, Pending[]>();
+  #flushedAt = -Infinity;
 
   constructor(client: Client) {
     this.#client = client;
@@ -65,7 +72,8 @@ export class Storer {
     return new Promise((resolve, reject) => {
       if (!this.#pending.has(environment)) {
         this.#pending.set(environment, []);
-        setImmediate(() => this.#flush(environment));
+        const isBusy = steadyNow() - this.#flushedAt < BUSY_FOR_MS;
+        (isBusy ? setImmediate : process.nextTick)(() => this.#flush(environment));
       }
       this.#pending.get(environment)?.push({ submission, resolve, reject });
     });
@@ -92,6 +100,7 @@ export class Storer {
     } catch (error) {
       for (const { reject } of pending) reject(error);
     }
+    this.#flushedAt = steadyNow();
   }
 }
 

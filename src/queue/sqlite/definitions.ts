@@ -20,6 +20,8 @@ export class Definitions {
   /** Finds the definition of a task that was loaded, or that was inserted in this transaction. */
   #byContext = new WeakMap<Context, Known>();
   #inserted = new Map<Context, Known>();
+  /** Tasks that are submitted one by one tend to share a definition too. */
+  #latest: { json: string; id: number } | undefined;
 
   constructor(sql: Statements) {
     this.#sql = sql;
@@ -44,11 +46,7 @@ export class Definitions {
   insert({ work, context }: StoredTask): number {
     let known = this.#inserted.get(context);
     if (known?.work !== work) {
-      const { lastInsertRowid } = this.#sql.write(
-        'INSERT INTO definitions (json) VALUES (?)',
-        JSON.stringify({ work, context }),
-      );
-      known = { id: Number(lastInsertRowid), work, context };
+      known = { id: this.#store(JSON.stringify({ work, context })), work, context };
       this.#inserted.set(context, known);
     }
     return known.id;
@@ -63,8 +61,19 @@ export class Definitions {
     if (this.#inserted.size > 0) this.#inserted = new Map();
     // The ids of an undone transaction are given out again.
     if (!wasUndone) return;
+    this.#latest = undefined;
     this.#loaded.clear();
     this.#byContext = new WeakMap();
+  }
+
+  #store(json: string): number {
+    const latest = this.#latest;
+    const isStored =
+      latest?.json === json && this.#sql.rows('SELECT 1 FROM definitions WHERE id = ?', latest.id).length > 0;
+    if (isStored) return latest.id;
+    const id = Number(this.#sql.write('INSERT INTO definitions (json) VALUES (?)', json).lastInsertRowid);
+    this.#latest = { json, id };
+    return id;
   }
 
   #load(id: number): Known {

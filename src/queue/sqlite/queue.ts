@@ -1,5 +1,6 @@
 import { closeSync, fdatasyncSync, openSync } from 'node:fs';
 import { sleep } from '../../common/alarm.ts';
+import { steadyNow } from '../../common/clock.ts';
 import { codeOf, messageOf, StorageError } from '../../common/errors.ts';
 import { type Database, isBusy, resultCodeOf } from '../../common/sqlite.ts';
 import { Bell } from '../../home/bell.ts';
@@ -17,6 +18,7 @@ import { Streaks } from './streaks.ts';
 
 const LOCKED_FOR_TOO_LONG_MS = 60_000;
 const LONGEST_PAUSE_MS = 5;
+const SPIN_MS = 0.4;
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
 
@@ -107,7 +109,9 @@ export class SqliteQueue implements Queue {
 
   #write<T>({ store, streaks }: Connection, operation: Operation<T>, { joinsBackAt = Infinity }: WriteHints = {}): T {
     store.sql.hasWritten = false;
-    store.sql.execute('BEGIN IMMEDIATE');
+    lock(store);
+    // An idle worker wakes while its task is being stored, and is then waiting for the lock.
+    if (joinsBackAt < Infinity) this.#bell.ring();
     const mark = streaks.readMark();
     const folds = mark && joinsBackAt > mark.priority;
     if (folds) streaks.fold(mark, this.#begin(store));
@@ -171,4 +175,15 @@ function* handOverAndStartStreak(tx: Transaction, request: HandOver, streaks: St
   const handedOver = yield* handOver(tx, request);
   if (request.isRushing && handedOver.next) streaks.start(tx, handedOver.next.task);
   return handedOver;
+}
+
+/** Most transactions are over far sooner than the shortest timer, so a lock that is taken is tried again at once. */
+function lock({ sql }: SqliteStore): void {
+  for (const until = steadyNow() + SPIN_MS; ; ) {
+    try {
+      return sql.execute('BEGIN IMMEDIATE');
+    } catch (error) {
+      if (!isBusy(error) || steadyNow() > until) throw error;
+    }
+  }
 }

@@ -8,6 +8,8 @@ const KEEP_FOR_RETRY_MS = 7 * 24 * 60 * 60 * 1000;
 
 export function* holdEnvironment(tx: Transaction, { environment, host }: Pick<Context, 'environment' | 'host'>): Steps {
   if (environment === undefined) return;
+  const { released } = tx.summary;
+  if (released?.environment === environment && released.count > 0) return void released.count--;
   const use = (yield* tx.get('environment', environment)) ?? { host, users: 0, keepUntil: 0 };
   use.users++;
   tx.put('environment', environment, use);

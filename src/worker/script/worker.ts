@@ -58,7 +58,10 @@ export class ScriptWorker {
   async #claim(): Promise<Next> {
     if (this.#files?.anyChanged()) return RETIRE;
     const claimant = { holder: thisProcess(), spareLog: this.#output.spareLog() };
-    return this.#shift.write((tx) => claimNext(tx, claimant, this.#shift.workerKey as string));
+    return this.#shift.write((tx) => {
+      tx.isRoutine = true;
+      return claimNext(tx, claimant, this.#shift.workerKey as string);
+    });
   }
 
   async #run(assignment: Assignment): Promise<Next> {
