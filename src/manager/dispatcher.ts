@@ -8,10 +8,11 @@ import type { Site } from '../queue/open.ts';
 import type { RunningTask, StoredTask } from '../queue/task.ts';
 import { claim } from '../queue/transitions/claim.ts';
 import { finishDead } from '../queue/transitions/finish.ts';
-import { nextOfAnyKind } from '../queue/transitions/next.ts';
+import { nextInLine, nextOfAnyKind } from '../queue/transitions/next.ts';
 import { isCommand } from '../work/reference.ts';
 import { type LaunchedWorker, launchWorker } from '../worker/launch.ts';
 import { Crew } from './crew.ts';
+import { HeadStart } from './head-start.ts';
 import type { Survey } from './survey.ts';
 
 /** How long a task is left to a worker that could take it, before another is started. */
@@ -25,6 +26,7 @@ export class Dispatcher {
   readonly #site: Site;
   readonly #onWorkerExit: () => void;
   readonly #crew: Crew;
+  readonly #headStart = new HeadStart();
   /** When each task was first left to an existing worker. */
   #leftSince = new Map<string, number>();
 
@@ -58,17 +60,25 @@ export class Dispatcher {
       if (!claimed) break;
       running.push(claimed);
     }
+    // On a shared queue, the next task may well go to another host.
+    if (this.#headStart.isWanted && !this.#site.cluster) await this.#startAhead();
     this.#leftSince = leftSince;
     if (leftSince.size > 0) this.#site.cluster?.workersBell.ring();
     return againInMs;
   }
 
+  async #startAhead(): Promise<void> {
+    const task = await this.#site.queue.read(nextInLine);
+    const worker = task?.isolate && this.#fork(task);
+    if (worker) this.#headStart.keep(task, worker);
+  }
+
   async #launch(task: StoredTask): Promise<RunningTask | undefined> {
-    const { home, queue } = this.#site;
+    const { queue } = this.#site;
     let worker: LaunchedWorker | undefined;
     let problem = `${task.context.node} is missing, or the system is out of processes or memory`;
     try {
-      worker = launchWorker(home, task.id, task, () => environmentFor(home, task.context));
+      worker = (task.isolate && this.#headStart.take(task)) || this.#fork(task);
     } catch (error) {
       problem = messageOf(error);
     }
@@ -89,6 +99,11 @@ export class Dispatcher {
     } finally {
       worker?.release();
     }
+  }
+
+  #fork(task: StoredTask): LaunchedWorker | undefined {
+    const { home } = this.#site;
+    return launchWorker(home, task.id, task, () => environmentFor(home, task.context));
   }
 
   #track({ child, identity }: LaunchedWorker, task: StoredTask): void {

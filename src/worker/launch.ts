@@ -4,7 +4,7 @@ import type { ChildProcess } from 'node:child_process';
 import { readExitNote, writeExitNote } from '../home/exit-notes.ts';
 import type { Home } from '../home/home.ts';
 import { detach } from '../process/detach.ts';
-import { identify, type ProcessId } from '../process/identity.ts';
+import { identify, isAlive, type ProcessId } from '../process/identity.ts';
 import { inheritableEnvironment } from '../process/marker.ts';
 import type { AttemptId, TaskSpec } from '../queue/task.ts';
 import { exitOutcome, type Outcome } from '../work/outcome.ts';
@@ -31,6 +31,7 @@ export interface ExitNote {
 export interface LaunchedWorker {
   child: ChildProcess;
   identity: ProcessId;
+  isRunning(): boolean;
   /** Call this once the claim has been stored, or has failed. */
   release(): void;
   /** Ends it, if it has no claim. */
@@ -69,6 +70,7 @@ export function launchWorker(
   return {
     child,
     identity,
+    isRunning: () => isAlive(identity),
     release: () => child.stdin?.destroy(),
     dismiss: () => child.off('exit', noteExit).kill('SIGKILL'),
   };
