@@ -22,6 +22,8 @@ import { Traces } from './traces.ts';
 
 /** The worker is to exit. */
 const RETIRE = 'retire';
+/** The C library never frees a variable's old values, and each task sets two. That is 20 MB by then. */
+const MOST_TASKS = 100_000;
 
 type Next = Assignment | undefined | typeof RETIRE;
 
@@ -36,6 +38,7 @@ export class ScriptWorker {
   #traces: Traces | undefined;
   #context: Context | undefined;
   #attempt: ScriptAttempt | undefined;
+  #tasksRun = 0;
 
   constructor(shift: Shift) {
     this.#shift = shift;
@@ -82,8 +85,9 @@ export class ScriptWorker {
     this.#attempt = attempt;
     const outcome = await attempt.run(this.#leftovers);
     if (attempt.leftPending.includes(SUBPROCESS)) await processesOf(task).end();
-    const isClean = !attempt.isBroken && attempt.leftPending.length === 0 && this.#isAsFound(task, cwd);
-    if (attempt.leftPending.length === 0 && !attempt.isBroken) lease?.ended(task);
+    const isOver = !attempt.isBroken && attempt.leftPending.length === 0;
+    const isClean = isOver && ++this.#tasksRun < MOST_TASKS && this.#isAsFound(task, cwd);
+    if (isOver) lease?.ended(task);
     // A subprocess that nobody waited for could still write to the file.
     const keepsEmptyFile = isClean && task.logIsOnLoan && !this.#traces?.startedProcesses;
     outcome.warning = await recorder.finishLog({ keepsEmptyFile });
