@@ -18,12 +18,18 @@ export const method = ({ count, pueueCount, rounds }) =>
   `${count} runs of \`true\` in 2 slots (${pueueCount} for pueue). For taskfork, GNU parallel and xargs the clock covers
   the whole program, from its fork to its exit. The servers of pueue and task-spooler are up before it, and it runs from
   their first \`add\` to the end of their last command. The tuned GNU parallel has \`--ungroup\` and \`/bin/sh\`, so it
-  does not keep each command's output apart. Only taskfork and pueue store their queues. Medians of ${rounds}.`;
+  does not keep each command's output apart. Only taskfork and pueue store their queues. execa alone is
+  the library that taskfork starts commands with, in a process for each slot, with no queue and no logs. Medians of ${rounds}.`;
 
 const slots = 2;
 
 async function taskfork(box, count) {
   return perSecond(count, await timeOf(() => callIn(box, 'sides/taskfork.js#runCommands', { count, slots })));
+}
+
+async function execaAlone(box, count) {
+  const run = () => callIn(box, 'sides/execa.js#runInTurn', { count: count / slots });
+  return perSecond(count, await timeOf(() => Promise.all(Array.from({ length: slots }, run))));
 }
 
 async function gnuParallel(box, count, { isTuned }) {
@@ -67,6 +73,7 @@ export async function measure({ count, pueueCount, rounds }) {
     ours: () => inBox((box) => taskfork(box, count)),
     'GNU parallel': () => inBox((box) => gnuParallel(box, count, { isTuned: false })),
     'GNU parallel, tuned': () => inBox((box) => gnuParallel(box, count, { isTuned: true })),
+    'execa alone': () => inBox((box) => execaAlone(box, count)),
     pueue: () => inBox((box) => pueueRate(box, pueueCount)),
     'task-spooler': () => inBox((box) => taskSpooler(box, count)),
     xargs: () => inBox((box) => xargsRate(box, ['true'], { count, slots })),
