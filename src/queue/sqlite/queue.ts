@@ -181,7 +181,8 @@ function* handOverAndStartStreak(tx: Transaction, request: HandOver, streaks: St
 function lock({ sql }: SqliteStore): void {
   for (const until = steadyNow() + SPIN_MS; ; ) {
     try {
-      return sql.execute('BEGIN IMMEDIATE');
+      sql.execute('BEGIN IMMEDIATE');
+      return;
     } catch (error) {
       if (!isBusy(error) || steadyNow() > until) throw error;
     }
