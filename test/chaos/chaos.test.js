@@ -44,7 +44,7 @@ test('the judge objects to a package that retries too often, ignores locks and m
   const box = await sandbox(t);
   const copy = sabotagedCopy(box, [
     [/(\.retry\?\.attempts) \?\? 1/g, '$1 * 2 || 1'],
-    [/\block: expectKey\w*,/g, ''],
+    [/\block: [\w.]*expectKey\w*,/g, ''],
     [/\/logs\/\$\{\w+\}\.log/g, '/logs/shared.log'],
   ]);
   const { code, stdout, stderr } = await startChaos(t, box, copy, SHORT).done;

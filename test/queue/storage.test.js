@@ -158,9 +158,9 @@ test('a task that is submitted after the home was deleted or moved is stored in 
 test('work that is submitted again after its earlier tasks were cleaned still runs', async (t) => {
   const box = await sandbox(t, { queue: '' });
   // It keeps the submitter's environment in use, so that the later tasks are defined alike.
-  await box.manager.enqueue(echo, 0, { delay: '1h', cwd: box.dir });
+  await box.manager.enqueue(echo, 0, { delay: 3_600_000, cwd: box.dir });
   for (const number of [1, 2]) {
     assert.equal((await queued(box, echo, number)).result, number);
-    assert.equal(await box.manager.clean(), 1);
+    assert.equal((await box.manager.clean()).length, 1);
   }
 });
