@@ -47,11 +47,19 @@ test('the judge objects to a package that retries too often, ignores locks and m
     [/\block: [\w.]*expectKey\w*,/g, ''],
     [/\/logs\/\$\{\w+\}\.log/g, '/logs/shared.log'],
   ]);
-  const { code, stdout, stderr } = await startChaos(t, box, copy, SHORT).done;
-  assert.equal(code, 1, stdout + stderr);
-  assert.match(stdout, /Broken: t\d+ ran more often than its attempts allow/);
-  assert.match(stdout, /Broken: t\d+ and t\d+ held one lock at once/);
-  assert.match(stdout, /Broken: t\d+ has another task's line in its log/);
+  const objections = [
+    /Broken: t\d+ ran more often than its attempts allow/,
+    /Broken: t\d+ and t\d+ held one lock at once/,
+    /Broken: t\d+ has another task's line in its log/,
+  ];
+  // The kills and cancels of one run may happen to hit the very tasks that would show a fault.
+  let verdicts = '';
+  for (let runs = 0; runs < 4 && !objections.every((objection) => objection.test(verdicts)); runs++) {
+    const { code, stdout, stderr } = await startChaos(t, box, copy, SHORT).done;
+    assert.equal(code, 1, stdout + stderr);
+    verdicts += stdout;
+  }
+  for (const objection of objections) assert.match(verdicts, objection);
 });
 
 test('Ctrl-C leaves no process and no folder', async (t) => {

@@ -7,6 +7,7 @@ export const GROUP_LIMITS = { narrow: 1, wide: 3 };
 /** A worker changes its way of committing after some dozens of empty tasks, so trouble starts later than that. */
 const QUIET_START = 80;
 const STREAK_SHARE = 0.5;
+const UNITS_FOR_A_CONTEST = 20;
 
 export class Planner {
   units = [];
@@ -24,7 +25,8 @@ export class Planner {
 
   nextUnit() {
     const isStreak = this.#inStreaks < STREAK_SHARE * this.#tasks && this.#random.chance(0.2);
-    this.units.push(isStreak ? this.#streak() : this.#mixedUnit());
+    if (this.units.length % UNITS_FOR_A_CONTEST === 0) this.units.push(this.#contest());
+    else this.units.push(isStreak ? this.#streak() : this.#mixedUnit());
     return this.units.at(-1);
   }
 
@@ -38,6 +40,12 @@ export class Planner {
     const group = random.pick([...Object.keys(GROUP_LIMITS), 'unlimited']);
     for (const task of tasks) task.group = group;
     return { call, tasks, group, allowsFailures: random.chance(0.7) };
+  }
+
+  /** Commands that would all start at once, if it were not for their lock. */
+  #contest() {
+    const traits = { kind: 'command', attempts: 1, priority: 20, steps: 8, lock: this.#random.pick(LOCKS) };
+    return { call: 'batch', tasks: Array.from({ length: 3 }, () => this.#add(traits)) };
   }
 
   /** One long batch of tasks that do nothing but leave their evidence. */
