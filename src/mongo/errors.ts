@@ -4,6 +4,7 @@ import { showUrl } from '../common/mongo-url.ts';
 import { requireLazily } from '../common/require.ts';
 
 const DUPLICATE_KEY = 11000;
+const TOO_LARGE_FOR_CACHE = 388;
 const LOGIN_CODES = new Set([13, 18]);
 /** What a server answers while it shuts down, or hands over to another primary. */
 const GOING_AWAY_CODES = new Set([6, 7, 89, 91, 189, 262, 9001, 10107, 11600, 11602, 13435, 13436]);
@@ -49,6 +50,9 @@ export function storageErrorFor(url: string, cause: unknown): StorageError {
   if (isOutage(cause)) return new StorageError(`Cannot reach ${problem} ${remedyForOutage(cause)}`, { cause });
   if (LOGIN_CODES.has(serverCodeOf(cause))) {
     return new StorageError(`Cannot log in to ${problem} Check the URL's user, password and authSource.`, { cause });
+  }
+  if (serverCodeOf(cause) === TOO_LARGE_FOR_CACHE) {
+    return new StorageError(`Cannot use ${problem} Submit less at once, or give the server a larger cache.`, { cause });
   }
   // A parser's error may quote the URL, so it is not kept as the cause.
   return new StorageError(`Cannot use ${problem}`, cause instanceof driver().MongoServerError ? { cause } : {});

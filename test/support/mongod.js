@@ -96,7 +96,8 @@ class OwnServer {
 
   async start() {
     const flags = ['--dbpath', this.#folder, '--port', this.port, '--bind_ip', '127.0.0.1', '--nounixsocket'];
-    flags.push('--wiredTigerCacheSizeGB', '0.25', '--setParameter', 'enableTestCommands=1');
+    // A transaction must fit a fifth of the cache, and the tests' largest takes 50 MB.
+    flags.push('--wiredTigerCacheSizeGB', '1', '--setParameter', 'enableTestCommands=1');
     flags.push('--setParameter', 'diagnosticDataCollectionEnabled=false');
     if (this.#isReplicaSet) {
       flags.push('--replSet', 'taskfork', '--setParameter', 'shutdownTimeoutMillisForSignaledShutdown=0');
