@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { taskRow } from '../../src/queue/mongo/rows.ts';
 import { MongoStore } from '../../src/queue/mongo/store.ts';
 
 const emptyStore = () => new MongoStore({ recent: new Map(), snapshot: { front: async () => [] } });
@@ -34,4 +35,17 @@ test('reading the front of a line does not look at the tasks behind it', async (
   const groups = { includes: () => ++looks };
   const [front] = await store.findTasks({ by: 'line', line: 'a', groups, limit: 1 });
   assert.deepEqual([front.id, looks], ['t0', 1]);
+});
+
+test('taking the front of a stored line again and again looks at each task about once', async () => {
+  const rows = Array.from({ length: 1000 }, (_, seq) => taskRow({ id: `t${seq}`, seq, line: 'a', rank: 0 }));
+  let looks = 0;
+  const counted = new Proxy(rows, { get: (_, key) => ++looks && rows[key] });
+  const store = new MongoStore({ recent: new Map(), snapshot: { front: async () => counted } });
+  for (let seq = 0; seq < rows.length; seq++) {
+    const [front] = await store.findTasks({ by: 'line', line: 'a', limit: 1 });
+    assert.equal(front.seq, seq);
+    store.updateTask({ ...front, line: undefined });
+  }
+  assert.ok(looks < 10 * rows.length, `${looks} looks`);
 });

@@ -12,6 +12,8 @@ export interface Selection {
   compare(a: Row, b: Row): number;
 }
 
+export const nameOf = ({ filter, sort }: Selection): string => JSON.stringify([filter, sort]);
+
 /** MongoDB orders text by its UTF-8 bytes, and JavaScript does not. */
 const compareKeys = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
 

@@ -3,7 +3,7 @@ import { steadyNow } from '../../common/clock.ts';
 import type { MongoConnection } from '../../mongo/connection.ts';
 import { lengthOf, type Row } from './rows.ts';
 import { ROWS } from './schema.ts';
-import type { Selection } from './selection.ts';
+import { nameOf, type Selection } from './selection.ts';
 
 /** A server keeps five minutes of history by default. */
 const REUSE_FOR_MS = 30_000;
@@ -41,17 +41,16 @@ export class Snapshot {
     return keys.flatMap((key) => this.#rows.get(key) ?? []);
   }
 
-  /** The first rows of a selection that are not replaced. A fetch gets `extra` more, for later calls too. */
-  async front(selection: Selection, limit: number, isReplaced: (row: Row) => boolean, extra: number): Promise<Row[]> {
+  /** At least the first `count` rows of a selection, or all. A fetch gets `extra` more, for later calls too. */
+  async front(selection: Selection, count: number, extra: number): Promise<readonly Row[]> {
     const { filter, sort, index } = selection;
-    const name = JSON.stringify([filter, sort]);
-    for (let known = this.#fronts.get(name); ; this.#fronts.set(name, known)) {
-      const rows = known?.rows.filter((row) => !isReplaced(row)) ?? [];
-      if (known?.isAll || rows.length >= limit) return rows.slice(0, limit);
-      const wanted = Math.min(limit + extra + 2 * (known?.rows.length ?? 0), Number.MAX_SAFE_INTEGER);
-      const fetched = await this.#fetch({ filter, sort, hint: index, limit: wanted });
-      known = { rows: fetched, isAll: fetched.length < wanted };
-    }
+    const name = nameOf(selection);
+    const known = this.#fronts.get(name);
+    if (known && (known.isAll || known.rows.length >= count)) return known.rows;
+    const wanted = Math.min(count + extra + (known?.rows.length ?? 0), Number.MAX_SAFE_INTEGER);
+    const rows = await this.#fetch({ filter, sort, hint: index, limit: wanted });
+    this.#fronts.set(name, { rows, isAll: rows.length < wanted });
+    return rows;
   }
 
   async #fetch(query: Document): Promise<Row[]> {

@@ -3,7 +3,7 @@ import type { StoredTask } from '../task.ts';
 import type { View } from './head.ts';
 import { LineIndex } from './line-index.ts';
 import { type Row, taskKey, taskRow } from './rows.ts';
-import { type Selection, selectKeys, selectTasks } from './selection.ts';
+import { nameOf, type Selection, selectKeys, selectTasks } from './selection.ts';
 
 /** The front of a line is read again for each claim, so one fetch gets enough for an epoch. */
 const LINE_PREFETCH = 88;
@@ -16,6 +16,8 @@ export class MongoStore implements Store {
   readonly #newer: Map<string, Row>;
   /** Of those rows, once a line has been read. */
   #lines: LineIndex | undefined;
+  /** For each selection, how many of the snapshot's first rows are known to be replaced. */
+  readonly #replaced = new Map<string, number>();
 
   constructor(view: View) {
     this.#view = view;
@@ -66,9 +68,25 @@ export class MongoStore implements Store {
   }
 
   async #select(selection: Selection, limit: number, line?: string): Promise<Row[]> {
-    const prefetch = line === undefined ? 0 : LINE_PREFETCH;
-    const rows = await this.#view.snapshot.front(selection, limit, ({ _id }) => this.#newer.has(_id), prefetch);
+    const rows = await this.#selectOlder(selection, limit, line === undefined ? 0 : LINE_PREFETCH);
     return [...rows, ...this.#selectNewer(selection, limit, line)].sort(selection.compare).slice(0, limit);
+  }
+
+  async #selectOlder(selection: Selection, limit: number, prefetch: number): Promise<Row[]> {
+    const name = nameOf(selection);
+    const found: Row[] = [];
+    let index = this.#replaced.get(name) ?? 0;
+    for (let isAll = false; !isAll && found.length < limit; ) {
+      const wanted = index + limit - found.length;
+      const rows = await this.#view.snapshot.front(selection, wanted, prefetch);
+      isAll = rows.length < wanted;
+      for (; index < rows.length && found.length < limit; index++) {
+        const row = rows[index] as Row;
+        if (!this.#newer.has(row._id)) found.push(row);
+        else if (found.length === 0) this.#replaced.set(name, index + 1);
+      }
+    }
+    return found;
   }
 
   #selectNewer({ matches }: Selection, limit: number, line: string | undefined): Row[] {
