@@ -149,9 +149,10 @@ function* explainWait(tx: Transaction, task: StoredTask): Steps<string> {
   if (!isReady(task)) return `the lock ${JSON.stringify(task.lock)}`;
   if (task.direct) return 'its worker to start';
   if (tx.summary.paused) return 'the paused queue to resume';
-  if (task.line === SHARED_LINE) return 'a free slot';
+  const where = tx.summary.members ? ' on a host that is up and serves it' : '';
+  if (task.line === SHARED_LINE) return `a free slot${where}`;
   const group = `group ${JSON.stringify(task.group)}`;
   return (yield* tx.get('group', task.group as string))?.paused
     ? `the paused ${group} to resume`
-    : `a free slot in the ${group}`;
+    : `a free slot in the ${group}${where}`;
 }

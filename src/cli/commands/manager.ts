@@ -69,13 +69,14 @@ async function start(flags: HostOptions & { foreground?: boolean }, command: Com
 
 async function stop(_flags: object, command: Command): Promise<void> {
   const pids = await stopManager(homeOf(command));
-  await leaveQueue(homeOf(command));
+  const hasLeft = await leaveQueue(homeOf(command));
   if (wantsJson(command)) return printJson({ stopped: pids.length > 0 });
   note(
     pids.length > 0
       ? 'Stopped the manager. Running tasks go on, and any command that finds unfinished work starts another.'
       : 'No manager is running.',
   );
+  if (hasLeft) note('This host has left the queue. "taskfork manager start" joins it again.');
 }
 
 function stateOf(home: Home): { running: boolean; pid: number | null; home: string; queue: string; log: string } {

@@ -34,11 +34,13 @@ export async function joinQueue(home: Home, options: HostOptions): Promise<void>
   await withSite(home, ({ queue }) => queue.write(enrol));
 }
 
-export async function leaveQueue(home: Home): Promise<void> {
+/** Says whether this host had joined. */
+export async function leaveQueue(home: Home): Promise<boolean> {
   const settings = home.queueUrl ? savedSettings(home) : undefined;
-  if (!settings) return;
+  if (!settings) return false;
   saveSettings(home, { ...settings, hasJoined: false });
   await withSite(home, ({ queue }) => queue.write((tx) => strikeOff(tx, tx.host.id)));
+  return Boolean(settings.hasJoined);
 }
 
 /** The hosts that have joined, by name. The local queue has no such list. */

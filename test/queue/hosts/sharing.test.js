@@ -114,7 +114,8 @@ test('a host serves only its groups, is listed, and can leave', options, async (
   const [plain, render] = await submit(`
     return [await Task.execute('./where.js', {}, 20), await Task.execute('./where.js', {}, { group: 'render' })];`);
   assert.equal((await wait(render)).host, 'gpu');
-  assert.equal((await client.manager.getTaskStatus(plain)).status, 'pending');
+  const { status, waitingFor } = await client.manager.getTaskStatus(plain);
+  assert.deepEqual([status, waitingFor], ['pending', 'a free slot on a host that is up and serves it']);
 
   const any = await join('any');
   assert.equal((await wait(plain)).host, 'any');
@@ -128,7 +129,11 @@ test('a host serves only its groups, is listed, and can leave', options, async (
   );
   assert.match((await client.cli(['manager', 'status'])).stdout, /gpu.*render, encode/);
 
-  for (const box of [gpu, any]) assert.equal((await box.cli(['manager', 'stop'])).code, 0);
+  for (const box of [gpu, any]) {
+    const { code, stderr } = await box.cli(['manager', 'stop']);
+    assert.equal(code, 0);
+    assert.match(stderr, /has left the queue/);
+  }
   assert.deepEqual(await hosts(), []);
   assert.equal((await wait(await submit(`return Task.execute('./where.js');`))).host, 'client');
 });
