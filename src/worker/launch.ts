@@ -10,7 +10,10 @@ import type { AttemptId, TaskSpec } from '../queue/task.ts';
 import { exitOutcome, type Outcome } from '../work/outcome.ts';
 import { isScript } from '../work/reference.ts';
 
-/** A fork takes time in proportion to the parent's memory, so a worker that does little else keeps that small. */
+/**
+ * A fork takes time in proportion to the parent's memory, so a worker that does little else keeps that small.
+ * MongoDB's driver would be too slow with these.
+ */
 const FORKING_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--no-sparkplug'];
 
 /** What a worker is told on its command line. */

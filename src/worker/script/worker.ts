@@ -3,7 +3,7 @@ import { writeExitNote } from '../../home/exit-notes.ts';
 import { ensureManager } from '../../home/presence.ts';
 import { thisProcess } from '../../process/identity.ts';
 import { AttemptProcesses } from '../../process/kill.ts';
-import { MARKER_VARIABLE, markerOf } from '../../process/marker.ts';
+import { attemptVariables, markerOf } from '../../process/marker.ts';
 import type { Context, RunningTask } from '../../queue/task.ts';
 import { type Assignment, claimNext } from '../../queue/transitions/claim.ts';
 import type { Report } from '../../queue/transitions/finish.ts';
@@ -103,8 +103,7 @@ export class ScriptWorker {
     const { context } = task;
     // Entered again for each task, in case it has been removed or replaced, except in a rush.
     if (context !== this.#context || !this.#rush.isOn) this.#enter(context);
-    this.#environment.TASKFORK_TASK_ID = task.id;
-    this.#environment[MARKER_VARIABLE] = markerOf(task);
+    Object.assign(this.#environment, attemptVariables(task));
     this.#traces?.reset();
 
     const recorder = await Recorder.open(site, task);
