@@ -9,7 +9,7 @@ const modules = new Map();
 
 function compile(name) {
   const cachedData = existsSync(bytecodeFile(name)) ? readFileSync(bytecodeFile(name)) : undefined;
-  const source = `(function (module, require, importModule, __filename) {${readFileSync(`${__dirname}/${name}`, 'utf8')}\n})`;
+  const source = `(function (module, require, importModule) {${readFileSync(`${__dirname}/${name}`, 'utf8')}\n})`;
   // Bytecode keeps the name that it was compiled under, so that is no path. Stack traces show it.
   return new Script(source, { filename: `taskfork:${name}`, cachedData });
 }
@@ -18,11 +18,13 @@ function requireOwn(path) {
   return path.startsWith('./') ? load(path.slice(2)) : (process.getBuiltinModule(path) ?? require(path));
 }
 
+requireOwn.resolve = require.resolve;
+
 function load(name) {
   if (!modules.has(name)) {
     const module = { exports: {} };
     modules.set(name, module);
-    compile(name).runInThisContext()(module, requireOwn, (path) => import(path), `${__dirname}/${name}`);
+    compile(name).runInThisContext()(module, requireOwn, (path) => import(path));
   }
   return modules.get(name).exports;
 }

@@ -4,8 +4,6 @@ import { basename, dirname } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { transform } from 'esbuild';
 
-const MODULE_URL = "const moduleUrl = require('node:url').pathToFileURL(__filename).href;";
-
 /**
  * Writes esbuild's chunks in the form that Node 20 starts soonest: CommonJS, which esbuild cannot split into by itself,
  * with its bytecode. An entry is a line that calls loader.cjs, and a public one has an ES module in front of that, so
@@ -29,13 +27,13 @@ export async function writeBundle({ outputFiles, metafile }, { entries, publicEn
 
 async function toCommonJs(text) {
   const withoutImportCalls = text
+    .replace(/\bcreateRequire\d*\(import\.meta\.url\)/, 'require')
     // esbuild would export through getters, which slow each call from one chunk to another.
     .replace(/^export (\{[^}]*\});$/m, (_, names) => `module.exports = ${names.replace(/(\S+) as (\w+)/g, '$2: $1')};`)
     .replace(/\bimport\(("\.\/[^"]+")\)/g, 'Promise.resolve(require($1))')
     .replace(/(?<=(await|return|=>|[=(]) ?)import\(/g, 'importModule(');
-  const options = { format: 'cjs', target: 'node20.19', define: { 'import.meta.url': 'moduleUrl' } };
-  const { code } = await transform(withoutImportCalls, options);
-  return `'use strict';${text.includes('import.meta.url') ? MODULE_URL : ''}\n${code}`;
+  const { code } = await transform(withoutImportCalls, { format: 'cjs', target: 'node20.19' });
+  return `'use strict';\n${code}`;
 }
 
 function writeBytecode(names) {
