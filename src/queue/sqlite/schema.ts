@@ -38,7 +38,10 @@ export function prepareDatabase(database: Database, file: string): void {
       `The queue ${file} has format ${version}, and this taskfork reads up to format ${FORMAT_VERSION}. Upgrade taskfork.`,
     );
   }
-  if (version === 0) database.exec(`PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; ${SCHEMA} COMMIT`);
+  if (version === 0) {
+    // Whole pages are written. Smaller ones than this slow a batch, and larger ones a single transition.
+    database.exec(`PRAGMA page_size = 2048; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; ${SCHEMA} COMMIT`);
+  }
   // Commits that must survive a power cut are synced after the lock is released: see SqliteQueue.
-  database.exec('PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 2000; PRAGMA journal_size_limit = 16777216');
+  database.exec('PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 1000; PRAGMA journal_size_limit = 16777216');
 }
