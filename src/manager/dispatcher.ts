@@ -8,11 +8,11 @@ import type { Site } from '../queue/open.ts';
 import type { RunningTask, StoredTask } from '../queue/task.ts';
 import { claim } from '../queue/transitions/claim.ts';
 import { finishDead } from '../queue/transitions/finish.ts';
-import { nextInLine, nextOfAnyKind } from '../queue/transitions/next.ts';
+import { nextOfAnyKind } from '../queue/transitions/next.ts';
 import { isCommand } from '../work/reference.ts';
 import { type LaunchedWorker, launchWorker } from '../worker/launch.ts';
 import { Crew } from './crew.ts';
-import { HeadStart } from './head-start.ts';
+import { HeadStart, isolatedAhead } from './head-start.ts';
 import type { Survey } from './survey.ts';
 
 /** How long a task is left to a worker that could take it, before another is started. */
@@ -61,16 +61,14 @@ export class Dispatcher {
       running.push(claimed);
     }
     // On a shared queue, the next task may well go to another host.
-    if (this.#headStart.isWanted && !this.#site.cluster) await this.#startAhead();
+    if (this.#headStart.isWorthwhile && !this.#site.cluster) await this.#startAhead();
     this.#leftSince = leftSince;
     if (leftSince.size > 0) this.#site.cluster?.workersBell.ring();
     return againInMs;
   }
 
   async #startAhead(): Promise<void> {
-    const task = await this.#site.queue.read(nextInLine);
-    const worker = task?.isolate && this.#fork(task);
-    if (worker) this.#headStart.keep(task, worker);
+    for (const task of await this.#site.queue.read(isolatedAhead)) this.#headStart.give(task, () => this.#fork(task));
   }
 
   async #launch(task: StoredTask): Promise<RunningTask | undefined> {

@@ -20,6 +20,7 @@ const POLL_WHILE_RUNNING_MS = 200;
 const POLL_MS = 1000;
 /** Idle workers hear the same bell, and should get to the queue first. */
 const LEAST_PAUSE_MS = 3;
+const LONGEST_PAUSE_MS = 50;
 const HOUSEKEEPING_MS = 5000;
 
 interface ManagerOptions {
@@ -57,6 +58,7 @@ class Manager {
   #isStopping = false;
   #busyAt = steadyNow();
   #keptHouseAt = steadyNow();
+  #restUntil = 0;
   #lastError = '';
 
   constructor(site: Site, idleMs: number) {
@@ -82,12 +84,9 @@ class Manager {
     // Apart from the loop, which stalls while the server does not answer.
     const orphanWatch = this.#site.cluster && setInterval(this.#killOrphans, POLL_MS);
     while (!this.#isStopping && isAtHome()) {
-      const startedAt = steadyNow();
       const wakeInMs = await this.#tick().catch((error) => this.#report(error) ?? POLL_MS);
-      const tookMs = steadyNow() - startedAt;
       if (!this.#isStopping) await this.#alarm.sleep(wakeInMs);
-      // However busy the queue is, the manager takes only a small part of a core.
-      await sleep(Math.min(Math.max(LEAST_PAUSE_MS, 3 * tookMs - (steadyNow() - startedAt)), 50));
+      await sleep(Math.min(Math.max(LEAST_PAUSE_MS, this.#restUntil - steadyNow()), LONGEST_PAUSE_MS));
     }
     clearInterval(orphanWatch);
     stopListening();
@@ -105,7 +104,10 @@ class Manager {
   /** Does all that is due, and returns how long it may sleep. */
   async #tick(): Promise<number> {
     const { queue } = this.#site;
+    const startedAt = steadyNow();
     const seen = await queue.read(survey, { mayLag: true });
+    // However busy the queue is, looking at it takes only a small part of a core.
+    this.#restUntil = startedAt + 4 * (steadyNow() - startedAt);
     if (seen.nextDueAt <= seen.now) await queue.write(releaseDue);
     await this.#reaper.inspect(seen);
     const dispatchInMs = seen.hasStartable ? await this.#dispatcher.dispatch(seen) : Infinity;
