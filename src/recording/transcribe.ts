@@ -1,3 +1,5 @@
+import { isCustom } from '../attach/rebuild.ts';
+import { sleep } from '../common/alarm.ts';
 import { messageOf } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
 import { logLostRequest } from '../delivery/failure-log.ts';
@@ -9,6 +11,9 @@ import { finishDead } from '../queue/transitions/finish.ts';
 import { markCopied } from '../queue/transitions/uncopied.ts';
 import type { Outcome } from '../work/outcome.ts';
 import { Recorder } from './recorder.ts';
+
+/** A write that a worker sent to a server just before its death may still arrive, and must not be the last. */
+const LATE_WRITE_MS = 250;
 
 /** A handler that its task's worker is not there to update. */
 export interface Transcript {
@@ -33,6 +38,7 @@ export async function transcribe(site: Site, transcript: Transcript): Promise<vo
     if (isAttempt(task, attempt)) logLostRequest(site.home, task, recorder.outputFile, dead.outcome);
     const outcome = { ...dead.outcome, warning: await recorder.finishLog() };
     await site.queue.write((tx) => finishDead(tx, attempt, outcome, thisProcess()));
+    if (isCustom(task.handler) || task.handler?.class === 'mongo') await sleep(LATE_WRITE_MS);
   }
   await recorder.publish();
 }
