@@ -38,6 +38,10 @@ export class Home {
     return this.path('queue.sqlite');
   }
 
+  get journalsDir(): string {
+    return this.path('journals');
+  }
+
   get bellFile(): string {
     return this.path('bell');
   }

@@ -1,3 +1,4 @@
+import { listFolder, removeFile } from '../common/files.ts';
 import { environmentsSavedBefore, removeEnvironment } from '../home/environments.ts';
 import { listExitNotes, removeExitNote } from '../home/exit-notes.ts';
 import { keyOf } from '../process/identity.ts';
@@ -16,6 +17,8 @@ export async function keepHouse(site: Site): Promise<boolean> {
   const { home, queue } = site;
   // Listed first: a note that is written later belongs to a worker that the queue may still show as running.
   const notes = listExitNotes(home);
+  // The write folds the journal that is in use, so any that is left after it has lost its writer to a kill.
+  const journals = listFolder(home.journalsDir);
   const { environments, expired, running } = await queue.write(function* (tx) {
     yield* unwatchChanges(tx);
     const expiring = yield* tx.find({ by: 'line', line: EXPIRY_LINE, limit: 1 });
@@ -29,6 +32,7 @@ export async function keepHouse(site: Site): Promise<boolean> {
   });
 
   for (const name of environments) removeEnvironment(home, name);
+  for (const name of journals) removeFile(`${home.journalsDir}/${name}`);
   const holders = new Set(running.map(({ claim }) => keyOf(claim.holder)));
   for (const key of notes) if (!holders.has(key) && !key.endsWith('.tmp')) removeExitNote(home, key);
   if (expired.length > 0) await removeTasks(site, expired);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { openDatabase } from '../../src/common/sqlite.ts';
 import { sandbox } from '../support/sandbox.js';
@@ -163,4 +163,11 @@ test('work that is submitted again after its earlier tasks were cleaned still ru
     assert.equal((await queued(box, echo, number)).result, number);
     assert.equal((await box.manager.clean()).length, 1);
   }
+});
+
+test('a journal that a killed worker left behind is removed', async (t) => {
+  const box = await sandbox(t, { queue: '', env: { TASKFORK_IDLE_MS: '100' } });
+  const journal = box.write('home/journals/left');
+  await box.script('await Task.wait(await Task.execute(() => {}));');
+  await until(() => !existsSync(journal));
 });

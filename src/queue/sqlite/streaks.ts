@@ -85,6 +85,6 @@ export class Streaks {
   }
 
   #fileOf({ journal }: Mark): string {
-    return this.#home.path('journals', journal);
+    return `${this.#home.journalsDir}/${journal}`;
   }
 }
