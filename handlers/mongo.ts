@@ -48,6 +48,10 @@ export class MongoHandler extends ByteLogHandler<{ url: string }> {
     await this.#taskLog().append(bytes);
   }
 
+  async appendBytesAt(offset: number, bytes: Uint8Array): Promise<boolean> {
+    return this.#taskLog().appendAt(offset, bytes);
+  }
+
   async readBytes(offset: number, maxBytes: number): Promise<Buffer> {
     return this.#taskLog().read(offset, maxBytes);
   }

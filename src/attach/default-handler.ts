@@ -69,6 +69,10 @@ class SharedLogHandler extends QueueHandler {
     await this.#log.append(bytes);
   }
 
+  appendBytesAt(offset: number, bytes: Uint8Array): Promise<boolean> {
+    return this.#log.appendAt(offset, bytes);
+  }
+
   async readBytes(offset: number, maxBytes: number): Promise<Buffer> {
     const bytes = await this.#log.read(offset, maxBytes);
     // A task that has been cleaned is an error, and not an empty log.

@@ -18,6 +18,8 @@ interface LogBytes {
 /** What the built-in handlers add to a handler: a log of raw bytes, often in a plain file. */
 export interface ByteLog {
   appendBytes(bytes: Uint8Array): Awaitable<void>;
+  /** For a log on a server. It stops, and answers false, where another writer has come first. */
+  appendBytesAt?(offset: number, bytes: Uint8Array): Promise<boolean>;
   readBytes(offset: number, maxBytes: number): Awaitable<Buffer>;
   logSize(): Awaitable<number>;
   logFile?(): Awaitable<string | undefined>;

@@ -31,6 +31,16 @@ export class ChunkedLog {
     return this.#appends.add(Buffer.from(bytes));
   }
 
+  /** Appends where the log is thought to end. It stops, and answers false, where another writer has come first. */
+  async appendAt(offset: number, bytes: Uint8Array): Promise<boolean> {
+    let end = offset;
+    for (const chunk of packIntoChunks([bytes])) {
+      if (!(await this.#insertAt(end, chunk))) return false;
+      end += chunk.length;
+    }
+    return true;
+  }
+
   /** Up to `maxBytes` from the offset, and fewer only at the end of the log. */
   async read(offset: number, maxBytes: number): Promise<Buffer> {
     await this.#appends.idle();

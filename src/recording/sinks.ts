@@ -1,7 +1,7 @@
 import { steadyNow } from '../common/clock.ts';
 import type { Awaitable } from '../common/types.ts';
 import { type ByteLog, characterBoundary } from '../handler/read-log.ts';
-import type { Spool } from './spool.ts';
+import type { InFlight, Spool } from './spool.ts';
 
 /** Delivers some of a spool that has undelivered bytes, and says whether it did. `isLast` means that no more will come. */
 export type Sink = (spool: Spool, isLast: boolean) => Promise<boolean>;
@@ -16,18 +16,24 @@ const NEWLINE = 0x0a;
 /** Raw bytes, for a built-in handler. */
 export function byteSink(log: ByteLog): Sink {
   return async (spool) => {
-    if (spool.inFlight) {
-      // An error or a kill cut the last delivery short. What did arrive must not be sent again.
-      const arrived = await log.readBytes(spool.inFlight.logSize, spool.inFlight.length);
-      spool.noteDelivered(arrived.equals(spool.peek(arrived.length)) ? arrived.length : 0);
-      if (spool.undeliveredSize() === 0) return true;
-    }
+    const gapAt = spool.inFlight && (await skipArrived(log, spool, spool.inFlight));
+    if (spool.undeliveredSize() === 0) return true;
     const piece = spool.peek(PIECE_BYTES);
-    spool.noteInFlight({ logSize: await log.logSize(), length: piece.length });
-    await log.appendBytes(piece);
+    spool.noteInFlight({ logSize: gapAt ?? (await log.logSize()), length: piece.length });
+    // What a killed process sent to a server may yet arrive. Only one of the two can fill the gap.
+    if (gapAt === undefined || !log.appendBytesAt) await log.appendBytes(piece);
+    else if (!(await log.appendBytesAt(gapAt, piece))) return true;
     spool.noteDelivered(piece.length);
     return true;
   };
+}
+
+/** After an error or a kill, counts what did arrive as delivered. The answer is the log's offset for any that did not. */
+async function skipArrived(log: ByteLog, spool: Spool, { logSize, length }: InFlight): Promise<number | undefined> {
+  const arrived = await log.readBytes(logSize, length);
+  const isOurs = arrived.equals(spool.peek(arrived.length));
+  spool.noteDelivered(isOurs ? arrived.length : 0);
+  return isOurs && arrived.length < length ? logSize + arrived.length : undefined;
 }
 
 /** Whole lines, for a custom handler. Until the last delivery, a line without its end is held back. */

@@ -3,7 +3,7 @@ import { openPrivateFile, readFileRange, readTextFile, removeFile, sizeOfFile } 
 import type { Home } from '../home/home.ts';
 
 /** A piece that was sent to a byte log, and may or may not have arrived. */
-interface InFlight {
+export interface InFlight {
   /** The log's size before it. */
   logSize: number;
   length: number;
