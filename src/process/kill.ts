@@ -83,8 +83,11 @@ export class AttemptProcesses {
     const parents = new Set(members.map(({ parent }) => parent));
     const signalTree = async (member: ProcessEntry): Promise<void> => {
       if (canUseTreeKill && pids.has(member.parent)) return;
-      if (canUseTreeKill && parents.has(member.pid)) await treeKill(member.pid, signal);
-      else this.#signal(member, signal);
+      if (!canUseTreeKill || !parents.has(member.pid)) return this.#signal(member, signal);
+      // It signals the children first. A shell that saw them end would go on to its next line, and skip its trap.
+      this.#signal(member, 'SIGSTOP');
+      await treeKill(member.pid, signal);
+      this.#signal(member, 'SIGCONT');
     };
     await Promise.all(members.map(signalTree));
   }
