@@ -9,7 +9,8 @@ let shown = 0;
 for await (const text of handler.tail()) {
   process.stdout.write(text);
   const percent = 10 * Math.floor((await handler.getPercent()) / 10);
-  if (percent > shown && text.endsWith('\n')) {
+  // The job runs ahead of this reader, so 100% waits for the end of the log.
+  if (percent > shown && percent < 100 && text.endsWith('\n')) {
     console.log(`-- ${percent}% done`);
     shown = percent;
   }
@@ -17,7 +18,7 @@ for await (const text of handler.tail()) {
 
 const { status, percent, result, error } = await Task.wait(id);
 if (status === 'completed') {
-  if (percent > shown) console.log(`-- ${percent}% done`);
+  console.log(`-- ${percent}% done`);
   console.log(`Hashed ${result.files} files, ${result.bytes} bytes in all. The hash of that list is ${result.sha256}.`);
 } else {
   console.error(`The task ended as ${status}: ${error.message}`);
