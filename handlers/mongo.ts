@@ -61,7 +61,7 @@ export class MongoHandler extends ByteLogHandler<{ url: string }> {
   }
 
   override async setValues(values: Values): Promise<void> {
-    await this.#taskValues().write(values);
+    await this.#taskValues().write(values, this[BINDING].revision);
   }
 
   async get(key?: string, fallback?: unknown): Promise<Untyped> {

@@ -1,9 +1,9 @@
-import { type Lifecycle, lifecycleOf } from '../attach/lifecycle.ts';
 import { forEachWithHandler, withHandler } from '../attach/rebuild.ts';
 import { steadyNow } from '../common/clock.ts';
 import { atItem, InvalidInputError } from '../common/errors.ts';
 import { newId } from '../common/ids.ts';
 import type { Handler } from '../handler/handler.ts';
+import { copyLifecycle, type Lifecycle } from '../handler/lifecycle.ts';
 import type { Home } from '../home/home.ts';
 import type { Steps } from '../queue/contract.ts';
 import type { WriteHints } from '../queue/queue.ts';
@@ -44,7 +44,7 @@ export class Storer {
     const told = new Set<string>();
     const tell = (handler: Handler): unknown => {
       told.add(handler.getTaskId());
-      return handler.setValues(lifecycleOf(lifecycle));
+      return copyLifecycle(handler, lifecycle);
     };
     try {
       // Before the queue has them: a handler that is down refuses the submission, and no worker's write is overtaken.

@@ -22,6 +22,8 @@ export interface Binding {
   /** What the constructor passed to `super`. Other processes rebuild the handler from it. */
   readonly options: object;
   taskId?: string;
+  /** The task's revision when the runner last copied its status through this handler. */
+  revision?: number;
   attempt?: AttemptLink;
   queue?: QueueLink;
 }

@@ -1,7 +1,8 @@
 import { StorageError } from '../common/errors.ts';
+import { isLifecycleKey } from '../handler/lifecycle.ts';
 import { encodeValues, expectValueKey, type Values } from '../handler/values.ts';
 import type { UseCollection } from './durable-collection.ts';
-import { driver } from './errors.ts';
+import { driver, isDuplicateKey } from './errors.ts';
 import { fieldOf, keyOf } from './field-names.ts';
 import { WriteQueue } from './write-queue.ts';
 
@@ -11,12 +12,19 @@ type StoredValue = string | number | boolean | null | { json: string } | { large
 interface TaskDocument {
   _id: string;
   values?: Record<string, StoredValue>;
+  /** The task's, as of the lifecycle keys in `values`. */
+  revision?: number;
 }
 
 /** A value that is kept outside its task's document, which MongoDB limits to 16 MB. */
 interface LargeValue {
   _id: string;
   json: string;
+}
+
+interface Write {
+  entries: [key: string, json: string][];
+  revision: number | undefined;
 }
 
 const MAX_INLINE_LENGTH = 16 * 1024;
@@ -27,7 +35,9 @@ export class ValuesDocument {
   readonly #useTasks: UseCollection<TaskDocument>;
   readonly #useLarge: UseCollection<LargeValue>;
   readonly #id: string;
-  readonly #writes = new WriteQueue<[string, string][]>((writes) => this.#store(new Map(writes.flat())));
+  readonly #writes = new WriteQueue<Write>((writes) =>
+    this.#store(new Map(writes.flatMap(({ entries }) => entries)), writes.at(-1)?.revision),
+  );
 
   constructor(useTasks: UseCollection<TaskDocument>, useLarge: UseCollection<LargeValue>, taskId: string) {
     this.#useTasks = useTasks;
@@ -35,8 +45,9 @@ export class ValuesDocument {
     this.#id = taskId;
   }
 
-  write(values: Values): Promise<void> {
-    return this.#writes.add(encodeValues(values));
+  /** With a revision, it can't replace the lifecycle keys of a later one, however late it reaches the server. */
+  write(values: Values, revision?: number): Promise<void> {
+    return this.#writes.add({ entries: encodeValues(values), revision });
   }
 
   /** All the values, or only that key's. */
@@ -65,19 +76,33 @@ export class ValuesDocument {
     return this.#writes.idle();
   }
 
-  async #store(jsonByKey: Map<string, string>): Promise<void> {
+  async #store(jsonByKey: Map<string, string>, revision?: number): Promise<void> {
     if (jsonByKey.size === 0) return;
     const $set: Record<string, StoredValue> = {};
     for (const [key, json] of jsonByKey) $set[pathOf(key)] = await this.#save(json);
 
-    const projection = Object.fromEntries(Object.keys($set).map((path) => [`${path}.large`, 1]));
-    const before = await this.#useTasks((tasks) =>
-      tasks.findOneAndUpdate({ _id: this.#id }, { $set }, { upsert: true, projection }),
-    );
+    const before = await this.#update($set, revision);
+    if (!before) return this.#store(new Map([...jsonByKey].filter(([key]) => !isLifecycleKey(key))));
     // After a lost acknowledgement, the repeated update finds its own values there.
     const current = new Set(largeIdsIn($set));
-    const replaced = largeIdsIn(before?.values ?? {}).filter((id) => !current.has(id));
+    const replaced = largeIdsIn(before.values ?? {}).filter((id) => !current.has(id));
     if (replaced.length > 0) await this.#useLarge((large) => large.deleteMany({ _id: { $in: replaced } }));
+  }
+
+  /** Gives the large values that were at those paths, or `null` if the document has a later revision. */
+  #update($set: Record<string, StoredValue>, revision?: number): Promise<Partial<TaskDocument> | null> {
+    const projection = Object.fromEntries(Object.keys($set).map((path) => [`${path}.large`, 1]));
+    const filter = { _id: this.#id, ...(revision !== undefined && { revision: { $not: { $gt: revision } } }) };
+    const update = { $set, $max: { revision: revision ?? 0 } };
+    return this.#useTasks(async (tasks) => {
+      try {
+        return (await tasks.findOneAndUpdate(filter, update, { projection, upsert: true })) ?? {};
+      } catch (error) {
+        if (!isDuplicateKey(error)) throw error;
+        // Either it is later, or another process has just made it.
+        return tasks.findOneAndUpdate(filter, update, { projection });
+      }
+    });
   }
 
   async #save(json: string): Promise<StoredValue> {

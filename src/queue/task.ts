@@ -134,6 +134,8 @@ export interface StoredTask extends TaskSpec {
   /** The log's file is the worker's, which takes it back if it is still empty when the attempt ends. */
   logIsOnLoan?: true;
   hasValues?: true;
+  /** With a handler of its own, this grows at each change of status. */
+  revision?: number;
   /** Its handler has yet to learn of its latest status. */
   uncopied?: true;
   /** It is being cleaned, and can't be retried. */

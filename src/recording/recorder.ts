@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { withLogChunks } from '../attach/adapt.ts';
 import { defaultHandlerFor } from '../attach/default-handler.ts';
-import { lifecycleOf } from '../attach/lifecycle.ts';
 import { isCustom, rebuildHandler } from '../attach/rebuild.ts';
 import { sizeOfFile } from '../common/files.ts';
 import type { Handler, TaskHandler } from '../handler/handler.ts';
+import { copyLifecycle } from '../handler/lifecycle.ts';
 import { byteLogOf } from '../handler/read-log.ts';
 import type { Steps } from '../queue/contract.ts';
 import type { Site } from '../queue/open.ts';
@@ -140,8 +140,9 @@ export class Recorder {
     for (let isCurrent = false; !isCurrent; ) {
       const found = await queue.read((tx) => readStatus(tx, this.#task.id));
       if (!found) return;
-      const warning = await insist(() => this.inTurn(() => this.handler.setValues(lifecycleOf(found.record))));
-      isCurrent = await queue.write((tx) => markCopied(tx, found.task, warning));
+      const { task, record } = found;
+      const warning = await insist(() => this.inTurn(() => copyLifecycle(this.handler, record, task.revision)));
+      isCurrent = await queue.write((tx) => markCopied(tx, task, warning));
     }
   }
 

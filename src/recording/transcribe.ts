@@ -12,7 +12,7 @@ import { markCopied } from '../queue/transitions/uncopied.ts';
 import type { Outcome } from '../work/outcome.ts';
 import { Recorder } from './recorder.ts';
 
-/** A write that a worker sent to a server just before its death may still arrive, and must not be the last. */
+/** A write that a worker sent just before its death may still arrive, and a custom handler's server won't refuse it. */
 const LATE_WRITE_MS = 250;
 
 /** A handler that its task's worker is not there to update. */
@@ -38,7 +38,7 @@ export async function transcribe(site: Site, transcript: Transcript): Promise<vo
     if (isAttempt(task, attempt)) logLostRequest(site.home, task, recorder.outputFile, dead.outcome);
     const outcome = { ...dead.outcome, warning: await recorder.finishLog() };
     await site.queue.write((tx) => finishDead(tx, attempt, outcome, thisProcess()));
-    if (isCustom(task.handler) || task.handler?.class === 'mongo') await sleep(LATE_WRITE_MS);
+    if (isCustom(task.handler)) await sleep(LATE_WRITE_MS);
   }
   await recorder.publish();
 }

@@ -2,7 +2,10 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { FileHandler, JsonHandler, MongoHandler, StorageError, Task } from 'taskfork';
+import { lifecycleOf } from '../../src/handler/lifecycle.ts';
 import { freePort, skipWithoutOwnMongod, startMongod, withClient } from '../support/mongod.js';
+import { kill } from '../support/processes.js';
+import { startProxy } from '../support/proxy.js';
 import { range } from '../support/range.js';
 import { sandbox } from '../support/sandbox.js';
 import { until } from '../support/until.js';
@@ -101,6 +104,50 @@ describe('MongoDB mid-task', { skip: skipWithoutOwnMongod }, () => {
     const { status, result, key } = await handler.get();
     assert.deepEqual({ status, result, key }, { status: 'completed', result: 'done', key: 'set while down' });
     assert.equal(await box.log(id), 'before\nduring\n');
+  });
+
+  /** Kills a task's worker while the proxy holds its write of this text. `land` lets that write arrive. */
+  async function killedDuringWrite(t, text, work, options) {
+    const [box, proxy] = [await sandbox(t), await startProxy(t, server)];
+    const handler = new MongoHandler({ url: proxy.urlFor(server.url) });
+    const held = proxy.holdBack(text);
+    const id = await box.manager.enqueue(work, {}, { handler, ...options });
+    const land = await held;
+    kill((await box.manager.getTaskStatus(id)).pid);
+    return { box, id, land };
+  }
+
+  async function assertUnmovedBy(land, { box, id }, status) {
+    const record = await box.manager.waitForTask(id);
+    assert.equal(record.status, status);
+    await land();
+    const values = await new MongoHandler({ url: server.url, taskId: id }).get();
+    assert.deepEqual(values, lifecycleOf(record));
+  }
+
+  for (const [status, options] of [
+    ['failed', {}],
+    ['completed', { retry: { attempts: 2, delay: 0 } }],
+    ['completed', { repeat: { every: 0, times: 2 } }],
+  ]) {
+    test(`a killed worker's late status does not replace ${status}, with ${JSON.stringify(options)}`, async (t) => {
+      const { land, ...task } = await killedDuringWrite(t, 'processing', () => 'done', options);
+      await assertUnmovedBy(land, task, status);
+    });
+  }
+
+  test("a killed worker's late status does not replace that of an explicit retry", async (t) => {
+    const { land, ...task } = await killedDuringWrite(t, 'processing', () => 'done');
+    await task.box.manager.waitForTask(task.id);
+    await task.box.manager.retryTask(task.id);
+    await assertUnmovedBy(land, task, 'completed');
+  });
+
+  test("a killed worker's late percent does not replace that of the next attempt", async (t) => {
+    const percent = Buffer.from(Float64Array.of(12.3).buffer);
+    const options = { retry: { attempts: 2, delay: 0 } };
+    const { land, ...task } = await killedDuringWrite(t, percent, (handler) => handler.setPercent(12.3), options);
+    await assertUnmovedBy(land, task, 'completed');
   });
 
   test('a delivery that fails halfway is not repeated in the log', async (t) => {

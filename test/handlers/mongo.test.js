@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { inspect } from 'node:util';
 import { InvalidInputError, MongoHandler, StorageError } from 'taskfork';
+import { copyLifecycle } from '../../src/handler/lifecycle.ts';
 import { MongoConnection } from '../../src/mongo/connection.ts';
 import { freePort, skipWithoutMongo, skipWithoutOwnMongod, startMongod, withClient } from '../support/mongod.js';
 import { runScript } from './scripts.js';
@@ -64,8 +65,25 @@ describe('with a server', { skip: skipWithoutMongo }, () => {
     await create('query').setValues({ status: 'completed', percent: 100 });
     const find = (database) => database.collection('taskfork_values').find({ 'values.status': 'completed' }).toArray();
     assert.deepEqual(await withClient(server.url, find), [
-      { _id: 'query', values: { status: 'completed', percent: 100 } },
+      { _id: 'query', revision: 0, values: { status: 'completed', percent: 100 } },
     ]);
+  });
+
+  test('the latest revision stands, in whichever order handlers make the document and write to it', async () => {
+    for (const first of [1, 2, 3, 4]) {
+      const revisions = [first, ...[1, 2, 3, 4].filter((revision) => revision !== first)];
+      await Promise.all(revisions.map((pid) => copyLifecycle(create(`order${first}`), { pid }, pid)));
+      assert.equal(await create(`order${first}`).get('pid'), 4);
+    }
+  });
+
+  test('a handler from an earlier revision still stores its own values, and deletes no later result', async () => {
+    const [earlier, later, result] = [create('earlier'), create('earlier'), 'x'.repeat(1e5)];
+    await copyLifecycle(earlier, { status: 'processing' }, 1);
+    await copyLifecycle(later, { status: 'completed', result }, 2);
+    const before = await later.get();
+    await earlier.setValues({ result: 'stale', revision: 'mine' });
+    assert.deepEqual(await later.get(), { ...before, result, revision: 'mine' });
   });
 
   test('a large value leaves nothing behind when it is replaced or removed', async () => {

@@ -17,6 +17,7 @@ class FaultyProxy {
   #targetPort;
   #isCut = false;
   #trap;
+  #hold;
 
   constructor(targetPort) {
     this.#targetPort = targetPort;
@@ -48,6 +49,16 @@ class FaultyProxy {
     });
   }
 
+  /**
+   * Holds back the next request that has this text, also after its sender has gone. Resolves then to a function which
+   * passes it on, and waits for the server's answer.
+   */
+  holdBack(text) {
+    return new Promise((resolve) => {
+      this.#hold = { text, resolve };
+    });
+  }
+
   close() {
     this.mend();
     this.#server.close();
@@ -56,12 +67,18 @@ class FaultyProxy {
   #relay(client) {
     const server = connect(this.#targetPort, '127.0.0.1');
     let sprung;
+    let isHolding = false;
     const spring = () => {
       client.destroy();
       sprung.resolve();
     };
     client.on('data', (bytes) => {
       if (this.#isCut) return;
+      if (this.#hold && bytes.includes(this.#hold.text)) {
+        this.#hold.resolve(() => Promise.all([once(server, 'data'), server.write(bytes)]));
+        [isHolding, this.#hold] = [true, undefined];
+        return;
+      }
       // A message's first field, after its header, names the command.
       const command = bytes.toString('latin1', 26, 60).split('\0')[0];
       this.commands.set(command, (this.commands.get(command) ?? 0) + 1);
@@ -79,7 +96,7 @@ class FaultyProxy {
         .on('error', () => {})
         .on('close', () => {
           this.#sockets.delete(socket);
-          if (!this.#isCut) other.destroy();
+          if (!this.#isCut && !isHolding) other.destroy();
         });
     }
   }

@@ -14,6 +14,8 @@ export function* adjustCounts(tx: Transaction, task: StoredTask, step: 1 | -1): 
 export function* setStatus(tx: Transaction, task: StoredTask, status: Status): Steps {
   yield* adjustCounts(tx, task, -1);
   task.status = status;
+  // By the clock, so that it still grows after a power cut has undone changes which the handler was told of.
+  if (task.handler) task.revision = Math.max(tx.now, (task.revision ?? 0) + 1);
   yield* adjustCounts(tx, task, 1);
   tx.announce(task);
   if (status !== 'processing') markUncopied(tx, task);

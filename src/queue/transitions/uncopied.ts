@@ -27,7 +27,7 @@ export function clearUncopied(tx: Transaction, task: StoredTask): void {
 export function* markCopied(tx: Transaction, copied: StoredTask, warning?: string): Steps<boolean> {
   const task = yield* tx.task(copied.id);
   if (!task) return true;
-  if (!warning && (task.status !== copied.status || task.claims !== copied.claims)) return false;
+  if (!warning && task.revision !== copied.revision) return false;
   if (warning) tx.save(Object.assign(task, { warning: task.warning ?? warning }));
   clearUncopied(tx, task);
   return true;
