@@ -2,6 +2,8 @@ import { Alarm } from '../../common/alarm.ts';
 import { steadyNow } from '../../common/clock.ts';
 
 const FRAME_MS = 150;
+/** A frame can also be slow because the process was held up, which is no reason to freeze the screen afterwards. */
+const LONGEST_REST_MS = 2000;
 /** A line that wrapped would throw off the count of lines to go back over. */
 const [NO_WRAP, WRAP] = ['\x1b[?7l', '\x1b[?7h'];
 const [CLEAR_LINE, CLEAR_BELOW] = ['\x1b[2K', '\x1b[J'];
@@ -29,7 +31,8 @@ export async function animate(
       shown = lines;
     }
     if (isLast) return;
-    // However much there is to read, showing it takes only a small part of a core.
-    await alarm.sleep(Math.max(FRAME_MS, 10 * (steadyNow() - startedAt)));
+    // When there is much to read, showing it still takes only a small part of a core.
+    const restMs = Math.min(10 * (steadyNow() - startedAt), LONGEST_REST_MS);
+    await alarm.sleep(Math.max(FRAME_MS, restMs));
   }
 }
