@@ -45,16 +45,22 @@ async function stream(
 ): Promise<void> {
   response.writeHead(200, HEADERS).write(': connected\n\n');
   const heartbeat = setInterval(() => response.writableNeedDrain || response.write(':\n\n'), HEARTBEAT_MS);
+  const end = (): void => {
+    clearInterval(heartbeat);
+    response.end();
+  };
+  // The loop ends only once it could write to the queue, and a closing server would cut the stream off meanwhile.
+  signal.addEventListener('abort', end);
   try {
     for await (const record of changes) {
+      if (signal.aborted) break;
       // What a slow reader has yet to get stays in the queue, not in memory.
       if (!response.write(`data: ${JSON.stringify(record)}\n\n`)) await drained(response, signal);
     }
-    response.end();
+    end();
   } catch {
     // The status is sent already, so a broken connection is the only way left to say that something is amiss.
     response.destroy();
-  } finally {
     clearInterval(heartbeat);
   }
 }

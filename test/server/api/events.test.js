@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { get } from 'node:http';
 import { createInterface } from 'node:readline';
+import { finished } from 'node:stream/promises';
 import { test } from 'node:test';
 import { Task } from 'taskfork';
+import { openDatabase } from '../../../src/common/sqlite.ts';
 import { until } from '../../support/until.js';
 import { served, storeWaiting } from './support.js';
 
@@ -43,6 +45,17 @@ test('each change is an event, and the stream ends when the server closes', asyn
     ['pending', 'processing', 'completed'].map((status) => [id, 'two\n\nlines', status]),
   );
   assert.ok(response.complete);
+});
+
+test('the stream ends in good order also while another process holds the queue’s lock', async (t) => {
+  const { box, server } = await served(t);
+  const response = await connect(server);
+  const other = openDatabase(box.path('home/queue.sqlite'));
+  other.exec('BEGIN IMMEDIATE');
+  const closed = server.close();
+  await finished(response.resume()).finally(() => other.close());
+  assert.ok(response.complete);
+  await closed;
 });
 
 test('the queue stops recording changes for a reader that has left', async (t) => {
