@@ -105,6 +105,27 @@ test('retry counts the attempts after the first, and each failure gets a line in
   assert.deepEqual([lines[0].name, lines[0].url], ['two\nlines', `${target.url}/fail`]);
 });
 
+test('an attempt that times out before its worker is up gets its line too', async (t) => {
+  const { box, target, task, add } = await setUp(t);
+  const gate = box.write(
+    'gate.cjs',
+    `while (process.argv0.endsWith('worker') && !require('node:fs').existsSync(__dirname + '/go')) {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }`,
+  );
+  const manager = box.startCli(['manager', 'start', '--foreground'], { env: { NODE_OPTIONS: `--require "${gate}"` } });
+  await until(() => manager.output.stderr.includes('is running'));
+  const [id] = await add([task('/a', { timeout: 1, retry: 0 })]);
+  await until(async () => {
+    const { claim, status } = await box.manager.client.read((tx) => tx.task(id));
+    return claim?.stop || status === 'failed';
+  });
+  box.write('go');
+  await box.manager.waitForTask(id);
+  const errors = box.lines('home/http-errors.log').map((line) => JSON.parse(line).error);
+  assert.deepEqual([errors, target.requests], [['The attempt timed out after 1000 ms.'], []]);
+});
+
 test('the list shows the counters, and the last failure even after a success', async (t) => {
   let calls = 0;
   const failFirst = ({ path }, response) => response.writeHead(path === '/a' && calls++ ? 200 : 503).end('busy');
@@ -164,7 +185,8 @@ test('a 64-bit number stays whole in the list and in the callback', async (t) =>
 
 test('a callback is retried, holds up no task, and is no task of the channel', async (t) => {
   const { target, task, add, list } = await setUp(t);
-  const telling = (path) => task('/fail', { retry: 0, retry_delay: 0, failure_callback: target.url + path });
+  const telling = (path) =>
+    task('/fail', { timeout: 3600, retry: 0, retry_delay: 0, failure_callback: target.url + path });
   await add([telling('/hang-told'), telling('/fail-told')]);
   await Promise.all([target.until(1, '/hang-told'), target.until(4, '/fail-told')]);
   assert.deepEqual(await list(), {});

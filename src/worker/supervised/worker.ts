@@ -2,6 +2,7 @@
 
 import { MAX_TIMER_MS } from '../../common/alarm.ts';
 import { steadyNow } from '../../common/clock.ts';
+import { logFailedAttempt } from '../../delivery/failure-log.ts';
 import { thisProcess } from '../../process/identity.ts';
 import type { Steps } from '../../queue/contract.ts';
 import { isAttempt, type RunningTask, type StopRequest, type StoredTask } from '../../queue/task.ts';
@@ -98,7 +99,11 @@ class Supervisor {
       await recorder.start();
       // After a slow start, the attempt may have been reported as over, and must not begin now.
       if (steadyNow() - claimedAt > CLAIM_IS_FRESH_MS) {
-        wasStopped = stopRequestFor(task, await this.#shift.read((tx) => tx.task(task.id))) !== undefined;
+        const stop = stopRequestFor(task, await this.#shift.read((tx) => tx.task(task.id)));
+        wasStopped = stop !== undefined;
+        if (stop?.reason === 'timeout' && task.work.kind === 'http') {
+          logFailedAttempt(site.home, task, recorder.outputFile, stop.message);
+        }
       }
       attempt = wasStopped ? neverStarted() : this.#runner(this.#shift, assignment, recorder.outputFile);
     } catch (error) {
