@@ -12,7 +12,7 @@ export class HybridHandler extends Handler {
 
   async open() {
     await mkdir(this.options.dir, { recursive: true, mode: 0o700 });
-    this.client = await MongoClient.connect(this.options.url, { serverSelectionTimeoutMS: 3000 });
+    this.client = await MongoClient.connect(this.options.url, { serverSelectionTimeoutMS: 10_000 });
     this.values = this.client.db().collection('task_values');
     await this.values.createIndex({ task: 1, key: 1 }, { unique: true });
   }

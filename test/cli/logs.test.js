@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { randomBytes } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { appendFileSync, readFileSync, truncateSync } from 'node:fs';
 import { test } from 'node:test';
 import fc from 'fast-check';
@@ -11,7 +11,7 @@ import { cliSandbox } from './support.js';
 
 test('the log comes out byte for byte, from any offset, and a closed pipe ends it quietly', async (t) => {
   const box = await cliSandbox(t);
-  const bytes = randomBytes(3_000_000);
+  const bytes = createHash('shake256', { outputLength: 3_000_000 }).update('seed').digest();
   box.write('input', bytes);
   const id = await box.finishShell('cat input');
   const line = `taskfork logs ${id} > all; taskfork logs -f --offset 7 ${id} > rest; taskfork logs ${id} | head -c 1 > one`;

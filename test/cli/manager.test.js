@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { test } from 'node:test';
 import { parseEnv } from 'node:util';
 import { Home } from '../../src/home/home.ts';
@@ -63,9 +63,10 @@ test('the systemd unit spares the tasks, and quotes its paths', async (t) => {
   assert.match(unit, /^ExecStart=".*" ".*taskfork\.js" "manager" "start" "--foreground"$/m);
   assert.ok(unit.includes(`\nEnvironment="TASKFORK_HOME=${box.dir}/a b \\"c\\" 100%% $HOME <&>\\\\"\n`));
 
-  const verdict = spawnSync('systemd-analyze', ['verify', box.write('taskfork.service', `${unit}\n`)], {
-    encoding: 'utf8',
-  });
+  const file = box.write('taskfork.service', `${unit}\n`);
+  // systemd also remarks on a file's mode, which would be the umask's.
+  chmodSync(file, 0o644);
+  const verdict = spawnSync('systemd-analyze', ['verify', file], { encoding: 'utf8' });
   if (verdict.error) return t.diagnostic('systemd-analyze is not installed, so it has not checked the unit.');
   assert.doesNotMatch(verdict.stderr, /taskfork\.service/);
 });
