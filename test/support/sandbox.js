@@ -26,8 +26,11 @@ const isOnMongo = process.env.TASKFORK_TEST_QUEUE === 'mongo';
 export const EXTRA_CERTIFICATES = process.env.NODE_EXTRA_CA_CERTS;
 // Every other Node process of a test would read them for nothing.
 delete process.env.NODE_EXTRA_CA_CERTS;
+// The test runner sets it when it prints to a terminal, and what programs print would then have colours.
+delete process.env.FORCE_COLOR;
 // The developer's own queue is none of the tests' business.
-for (const name of ['QUEUE', 'HOST', 'ROOT', 'GROUPS', 'LEASE_MS']) delete process.env[`TASKFORK_${name}`];
+for (const name of ['QUEUE', 'HOST', 'ROOT', 'GROUPS', 'LEASE_MS', 'SECRET', 'ADMIN_SECRET'])
+  delete process.env[`TASKFORK_${name}`];
 
 /**
  * A project folder with taskfork installed, and a home of its own.
