@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
 import { test } from 'node:test';
+import { thisProcess } from '../../src/process/identity.ts';
 import { untilFile } from '../support/works.js';
 import { cliSandbox } from './support.js';
 
@@ -15,7 +17,10 @@ test('cancel sends the signal, and returns once the processes are gone', async (
     assert.deepEqual(box.processes('while :'), []);
     return record;
   };
+  // Only its worker learns what killed a command, and a manager would step in for a slow one. So none starts yet.
+  const starting = box.write('home/manager-starting.json', JSON.stringify(thisProcess()));
   assert.equal((await cancel('stubborn', '', '50ms')).signal, 'SIGKILL');
+  rmSync(starting);
   const { id } = await cancel('obedient', 'echo got it; exit', '5m');
   assert.match(await box.log(id), /got it/);
 
