@@ -27,7 +27,8 @@ export async function* followLog(handler: Handler, offset: number, signal?: Abor
         yield bytes;
         continue;
       }
-      if (isLastPass) return;
+      // The log of a task that has been cleaned meanwhile is empty too, and asking again throws for that.
+      if (isLastPass) return void (await hasEnded(handler));
       // The log is stored before the outcome, so one more pass after the end gets all of it.
       isLastPass = await hasEnded(handler);
       if (isLastPass) continue;

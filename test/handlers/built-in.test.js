@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { InvalidInputError } from 'taskfork';
+import { InvalidInputError, TaskNotFoundError } from 'taskfork';
 import { conformanceTests } from 'taskfork/testing';
 import { range } from '../support/range.js';
 import { runScript } from './scripts.js';
@@ -99,6 +99,19 @@ describeEachHandler(({ create, source }) => {
   test('a handler with no task says how to give it one', async () => {
     await assert.rejects(create().get('key'), /taskId/);
     await assert.rejects(create().writeLog('line'), /taskId/);
+  });
+
+  test('a tail throws if its task is removed while it reads what came just before the end', async (t) => {
+    const id = newId();
+    const [reader, writer] = [create(id), create(id)];
+    await writer.complete();
+    // Its first read came before the task's output.
+    await writer.writeLog('line');
+    t.mock.method(reader, 'readBytes', () => Buffer.alloc(0), { times: 1 });
+    const pieces = reader.tail();
+    assert.equal((await pieces.next()).value, 'line\n');
+    await writer.remove();
+    await assert.rejects(pieces.next(), TaskNotFoundError);
   });
 
   test('processes that write one task lose no key and no line, and a reader never sees half of setValues', async () => {
