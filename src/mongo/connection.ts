@@ -8,10 +8,12 @@ import { driver, isOutage, storageErrorFor } from './errors.ts';
 /** It runs in the driver's scope, where timers do not hold the process, so it must call no user code. */
 type MongoOperation<T> = (database: Db, client: MongoClient) => Promise<T>;
 
+/** A server on a busy machine can be silent for a few seconds, and is not down. */
+const SILENCE_MS = 4000;
 // Polling, because a streaming monitor always has a read under way, which times out when a task blocks its event loop.
 const CLIENT_DEFAULTS = {
-  serverSelectionTimeoutMS: 2500,
-  connectTimeoutMS: 2500,
+  serverSelectionTimeoutMS: SILENCE_MS,
+  connectTimeoutMS: SILENCE_MS,
   serverMonitoringMode: 'poll',
   // A batch of tasks would otherwise log in 100 times at once.
   maxPoolSize: 16,

@@ -1,5 +1,6 @@
 // Real tasks whose store fails, or whose custom handler has bad manners.
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { FileHandler, JsonHandler, MongoHandler, StorageError, Task } from 'taskfork';
 import { lifecycleOf } from '../../src/handler/lifecycle.ts';
@@ -87,7 +88,7 @@ describe('MongoDB mid-task', { skip: skipWithoutOwnMongod }, () => {
       console.log('during');
       const stored = handler.set('key', 'set while down');
       // Longer than a call outside a task would wait.
-      await new Promise((resolve) => setTimeout(resolve, 3000));
+      await new Promise((resolve) => setTimeout(resolve, 4500));
       require('node:fs').rmSync(flag);
       await stored;
       return 'done';
@@ -96,8 +97,8 @@ describe('MongoDB mid-task', { skip: skipWithoutOwnMongod }, () => {
     const id = await box.manager.run(work, { flag: box.path('down') }, { handler });
     await box.untilLog(id, 'before');
     await server.stop('SIGKILL');
-    box.write('down', 'yes');
-    await until(() => !box.read('down'));
+    const flag = box.write('down');
+    await until(() => !existsSync(flag));
     await server.start();
 
     assert.equal((await box.manager.waitForTask(id)).result, 'done');

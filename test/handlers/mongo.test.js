@@ -120,7 +120,7 @@ describe('with a server', { skip: skipWithoutMongo }, () => {
     await runScript(`
       const stored = ${source('blocked')}.set('key', 1);
       await new Promise(setImmediate);
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3000);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4500);
       await stored;`);
     assert.equal(await create('blocked').get('key'), 1);
   });
