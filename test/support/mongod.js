@@ -1,6 +1,7 @@
 // A real MongoDB server for tests: the `mongod` on PATH, or the server at TASKFORK_TEST_MONGO_URL.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -12,6 +13,7 @@ import { findProgram } from './programs.js';
 
 const externalUrl = process.env.TASKFORK_TEST_MONGO_URL;
 const isOnPath = findProgram('mongod') !== undefined;
+const FIRST_PORT = 20_000;
 const MISSING =
   'needs MongoDB: put mongod on PATH (`micromamba install -c conda-forge mongodb`), or set TASKFORK_TEST_MONGO_URL';
 
@@ -34,13 +36,24 @@ export async function startMongod({ replicaSet = false, initiate = replicaSet } 
   return server;
 }
 
-/** A loopback port that nothing listens on. */
+/**
+ * A loopback port that nothing listens on, and that no other test takes while this process lives. It is below those
+ * that the system hands out, and this process holds the UDP port of the same number as its claim.
+ */
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
+  for (let port = FIRST_PORT + (process.pid % 5000); ; port++) {
+    const claim = createSocket('udp4').bind(port, '127.0.0.1').unref();
+    try {
+      await once(claim, 'listening');
+      const server = createServer().listen(port, '127.0.0.1');
+      await once(server, 'listening');
+      await once(server.close(), 'close');
+      return port;
+    } catch (error) {
+      claim.close();
+      if (error.code !== 'EADDRINUSE') throw error;
+    }
+  }
 }
 
 export async function withClient(url, use) {
