@@ -112,10 +112,9 @@ test('a run gets the callerâ€™s environment, the envFile and env, and the fileâ€
   box.write('.env', '\uFEFFB=hunter2\r\n  \r\nexport C="file"\r\n');
   await box.cli(['schedule', 'run'], { env: { A: 'caller', B: 'caller' } });
   assert.equal(box.read('seen'), 'caller hunter2 env\n');
-  for (const name of readdirSync(box.home).filter((file) => file.startsWith('queue.sqlite'))) {
-    // In a child, because closing the file here would drop this process's locks on it.
-    assert.equal((await box.start('grep', ['-c', 'hunter2', `home/${name}`]).done).stdout, '0\n');
-  }
+  // In a child, because closing the queue's file here would drop this process's locks on it.
+  const { stdout } = await box.start('grep', ['-rl', 'hunter2', 'home', 'seen']).done;
+  assert.equal(stdout, 'seen\n');
 });
 
 test('names keep files apart, and the same name takes over at a new path', async (t) => {

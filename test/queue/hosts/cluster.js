@@ -4,7 +4,6 @@ import { skipWithoutOwnMongod, startMongod } from '../../support/mongod.js';
 import { sandbox } from '../../support/sandbox.js';
 import { until } from '../../support/until.js';
 
-export const LEASE_MS = 8000;
 export const options = { skip: skipWithoutOwnMongod };
 
 /** One server for a file's tests. It is `shared.mongod` once they run. */
@@ -18,10 +17,10 @@ export function sharedMongod() {
 }
 
 /** `client` only submits. Every box gets its own copy of `files`. */
-export async function cluster(t, mongod, files = {}) {
+export async function cluster(t, mongod, files = {}, { leaseMs = '' } = {}) {
   const url = mongod.newUrl();
   const newBox = async (name, { queue = url, env } = {}) => {
-    const box = await sandbox(t, { queue, env: { TASKFORK_HOST: name, TASKFORK_LEASE_MS: String(LEASE_MS), ...env } });
+    const box = await sandbox(t, { queue, env: { TASKFORK_HOST: name, TASKFORK_LEASE_MS: String(leaseMs), ...env } });
     for (const [file, text] of Object.entries(files)) box.write(file, text);
     return box;
   };

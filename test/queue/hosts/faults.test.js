@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { kill } from '../../support/processes.js';
 import { startProxy } from '../../support/proxy.js';
 import { until } from '../../support/until.js';
-import { cluster, LEASE_MS, options, sharedMongod } from './cluster.js';
+import { cluster, options, sharedMongod } from './cluster.js';
 
 const shared = sharedMongod();
 const FILES = {
@@ -25,11 +25,14 @@ const FILES = {
       return n;
     };`,
 };
+/** A worker gives up when it can't renew for a third of this, which no stall of a busy machine should reach. */
+const LEASE_MS = 12_000;
+const SHORT_LEASE = { leaseMs: LEASE_MS };
 const RETRY = '{ retry: { attempts: 2, delay: 0 } }';
 
 /** A task that is stuck on host a, with b and c standing by. */
 async function stuckOnFirstHost(t, queueOf = (url) => url) {
-  const { url, client, join, joinAll, submit, wait } = await cluster(t, shared.mongod, FILES);
+  const { url, client, join, joinAll, submit, wait } = await cluster(t, shared.mongod, FILES, SHORT_LEASE);
   const first = await join('a', { queue: queueOf(url), env: { STUCK: '1' } });
   const id = await submit(
     `return Task.execute('./stuck.js', { file: ${JSON.stringify(client.path('pids'))} }, ${RETRY});`,
@@ -55,9 +58,13 @@ test('a host that is cut off ends its attempts before another takes them, with n
   const proxy = await startProxy(t, shared.mongod);
   const { client, first, id, standBy, submit, wait } = await stuckOnFirstHost(t, (url) => proxy.urlFor(url));
   const note = client.path('shell');
-  const line = `if [ -n "$STUCK" ]; then echo $$ > ${note}; exec sleep 987; fi; ! grep -sq 'State:.[RS]' /proc/$(cat ${note})/status`;
+  const line = `if [ -n "$STUCK" ]; then echo $PPID > ${client.path('worker')}; echo $$ > ${note}; exec sleep 987; fi; ! grep -sq 'State:.[RS]' /proc/$(cat ${note})/status`;
   const command = await submit(`return Task.execute(Task.shell(${JSON.stringify(line)}), {}, ${RETRY});`);
   await until(() => client.read('shell'));
+  // A slow manager may have started a worker more, which holds no attempt and so need not end.
+  const holders = [JSON.parse(client.read('pids'))[0], Number(client.read('worker'))];
+  const liveHolders = () => first.processes('taskfork:worker').filter(({ pid }) => holders.includes(pid));
+  assert.equal(liveHolders().length, 2);
   await standBy();
   for (const { pid } of first.processes('manager start')) kill(pid);
   proxy.cut();
@@ -65,27 +72,26 @@ test('a host that is cut off ends its attempts before another takes them, with n
   assertRetriedElsewhere(await wait(id));
   const { status, attempts } = await wait(command);
   assert.deepEqual([status, attempts], ['completed', 2]);
-  assert.deepEqual([...first.processes('sleep'), ...first.processes('taskfork:worker')], []);
+  assert.deepEqual([...first.processes('sleep'), ...liveHolders()], []);
 });
 
 test(
   'a task that blocks its event loop keeps its lease, and a frozen host’s late result is refused',
   options,
   async (t) => {
-    const { client, join, submit, wait } = await cluster(t, shared.mongod, FILES);
+    const { client, join, submit, wait } = await cluster(t, shared.mongod, FILES, SHORT_LEASE);
     const first = await join('a');
     const id = await submit(`return Task.execute('./gated.js', { folder: ${JSON.stringify(client.dir)}, n: 1 });`);
-    const { startedAt } = await client.untilStatus(id, 'processing');
+    const { startedAt, pid: worker } = await client.untilStatus(id, 'processing');
     await join('b');
     for (const { pid } of first.processes('manager start')) kill(pid);
     await until(() => Date.now() > startedAt + LEASE_MS + 5000);
     assert.equal((await client.manager.getTaskStatus(id)).status, 'processing');
 
-    const [worker] = first.processes('taskfork:worker');
-    kill(worker.pid, 'SIGSTOP');
+    kill(worker, 'SIGSTOP');
     assert.equal((await wait(id)).error.name, 'LeaseLostError');
     client.write('go');
-    kill(worker.pid, 'SIGCONT');
+    kill(worker, 'SIGCONT');
     await until(() => first.processes('taskfork:worker').length === 0);
     const { status, result } = await client.manager.getTaskStatus(id);
     assert.deepEqual([status, result], ['failed', null]);
@@ -94,8 +100,8 @@ test(
 
 for (const signal of ['SIGTERM', 'SIGKILL']) {
   test(`no result or log is lost when mongod restarts after ${signal}`, options, async (t) => {
-    const { client, join, submit, wait } = await cluster(t, shared.mongod, FILES);
-    await Promise.all(['a', 'b', 'c'].map((name) => join(name, { env: { TASKFORK_LEASE_MS: '' } })));
+    const { client, joinAll, submit, wait } = await cluster(t, shared.mongod, FILES);
+    await joinAll('a', 'b', 'c');
     const ids = await submit(`
       const folder = ${JSON.stringify(client.dir)};
       return Task.batch(Array.from({ length: 100 }, (_, n) => ({ work: './gated.js', params: { folder, n } }))).dispatch();`);
@@ -113,7 +119,7 @@ for (const signal of ['SIGTERM', 'SIGKILL']) {
 }
 
 test('a handler is told a status although the host that was to tell it is gone', options, async (t) => {
-  const { client, join, submit } = await cluster(t, shared.mongod, {
+  const files = {
     'slow.js': `import { FileHandler } from 'taskfork';
       export class Slow extends FileHandler {
         static module = import.meta.url;
@@ -122,7 +128,8 @@ test('a handler is told a status although the host that was to tell it is gone',
           return super.setValues(values);
         }
       }`,
-  });
+  };
+  const { client, join, submit } = await cluster(t, shared.mongod, files, SHORT_LEASE);
   const first = await join('a', { env: { STUCK: '1' } });
   const id = await submit(`
     const { Slow } = await import('./slow.js');
@@ -131,7 +138,7 @@ test('a handler is told a status although the host that was to tell it is gone',
   await first.killEverything();
   await client.killEverything();
   await join('b');
-  await until(() => client.read(`tasks/${id}.json`).includes('completed'), 60_000);
+  await until(() => JSON.parse(client.read(`tasks/${id}.json`)).status === 'completed', 60_000);
 });
 
 test('a manager that is cut off kills the commands of a worker that dies', options, async (t) => {

@@ -11,12 +11,21 @@ import { cluster, options, sharedMongod } from './cluster.js';
 
 const shared = sharedMongod();
 const FILES = {
-  'note.js': `import { appendFileSync } from 'node:fs';
-    export default (handler, { file, line }) => appendFileSync(file, line + '\\n');`,
-  'overlap.js': `import { appendFileSync } from 'node:fs';
-    export default async (handler, { file }) => {
+  // It waits until each host has a task, so that two can't finish them all before the third has begun.
+  'note.js': `import { appendFileSync, existsSync } from 'node:fs';
+    import { setTimeout as sleep } from 'node:timers/promises';
+    export default async (handler, { file, line }) => {
+      appendFileSync(file + process.env.TASKFORK_HOST, '');
+      while (!['a', 'b', 'c'].every((host) => existsSync(file + host))) await sleep(10);
+      appendFileSync(file, line + '\\n');
+    };`,
+  // None ends until `together` of them have begun.
+  'overlap.js': `import { appendFileSync, readFileSync } from 'node:fs';
+    import { setTimeout as sleep } from 'node:timers/promises';
+    export default async (handler, { file, together = 1 }) => {
       appendFileSync(file, '1\\n');
-      await new Promise((resolve) => setTimeout(resolve, 100));
+      do await sleep(100);
+      while (readFileSync(file, 'utf8').split('\\n').length <= together);
       appendFileSync(file, '-1\\n');
     };`,
   'where.js': `export default () =>
@@ -54,7 +63,7 @@ test('a group’s limit, a lock and a unique key hold across hosts', options, as
   const hosts = await joinAll('a', 'b', 'c');
   const limited = await submit(`
     const group = Task.group('few').concurrency(2);
-    for (let i = 0; i < 30; i++) group.add('./overlap.js', { file: ${JSON.stringify(client.path('group'))} });
+    for (let i = 0; i < 30; i++) group.add('./overlap.js', { file: ${JSON.stringify(client.path('group'))}, together: 2 });
     return group.dispatch();`);
   // A task from run() stays on its host, so these are sure to meet across hosts.
   const source = `for (let i = 0; i < 3; i++) {
