@@ -1,5 +1,5 @@
 // The entry of every worker.
-import { closeSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { Home } from '../home/home.ts';
 import { keyOf, thisProcess } from '../process/identity.ts';
 import { openSite } from '../queue/open.ts';
@@ -18,7 +18,8 @@ async function main(): Promise<void> {
   const lease = cluster && (await (await import('./lease/keeper.ts')).LeaseKeeper.start(home, cluster));
 
   // The parent closes our stdin once it has stored the claim, and the kernel does if it dies first.
-  readFileSync(0);
+  // Not readFileSync: after its look at a socket, Node's next require() leaves symbolic links unresolved.
+  readSync(0, Buffer.alloc(1));
   closeSync(0);
   openSync('/dev/null', 'r');
 
