@@ -92,6 +92,37 @@ test('finishes a task and claims the next in little more than one round trip', o
   assert.ok(trips < 450, JSON.stringify([...proxy.commands]));
 });
 
+async function floodUntil(queue, condition) {
+  let writes = 0;
+  await until(async () => {
+    for (let n = 0; n < 50; n++) assert.equal(await queue.write(increment), ++writes);
+    return condition();
+  });
+}
+
+test('waits on the oplog of a lone node during a flood of writes, and no longer', options, async (t) => {
+  const { queue } = await emptyQueue(t, `${shared.mongod.newUrl()}?appName=flood`);
+  await withClient(shared.mongod.url, async (database) => {
+    const query = { currentOp: 1, appName: 'flood', ns: 'local.oplog.rs' };
+    const isWaiting = async () => (await database.admin().command(query)).inprog.length > 0;
+    await floodUntil(queue, isWaiting);
+    await until(async () => !(await isWaiting()));
+  });
+});
+
+test('goes on writing, and does not ask again, when it may not read the oplog', options, async (t) => {
+  const { queue } = await emptyQueue(t, `${shared.mongod.newUrl()}?appName=refused`);
+  await withClient(shared.mongod.url, async (database) => {
+    const data = { failCommands: ['find'], appName: 'refused', namespace: 'local.oplog.rs', errorCode: 13 };
+    const refuse = async (mode) =>
+      (await database.admin().command({ configureFailPoint: 'failCommand', mode, data })).count;
+    const before = await refuse('alwaysOn');
+    await floodUntil(queue, async () => (await refuse('alwaysOn')) > before);
+    for (let n = 0; n < 100; n++) await queue.write(increment);
+    assert.equal(await refuse('off'), before + 1);
+  });
+});
+
 test('answers each query from an index, with no row read in vain', options, async (t) => {
   const url = shared.mongod.newUrl();
   await (await emptyQueue(t, url)).queue.write(submitting(500));

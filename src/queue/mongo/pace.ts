@@ -9,13 +9,17 @@ const BACK_OFF = 4;
 const STAND_BACK = 800;
 const GLANCE_EVERY = 30;
 const FLOOD_GAP = 3;
+/** In commits. */
+const LONG_FLOOD = 20;
 
 /** How long a writer waits for others. It goes by the time that a commit takes, so it suits a slow network too. */
 export class Pace {
   #tripMs = 1;
   #committedAt = -Infinity;
+  #floodLength = 0;
 
-  noteCommit(tookMs: number): void {
+  noteCommit(tookMs: number, wasFlooding: boolean): void {
+    this.#floodLength = wasFlooding ? this.#floodLength + 1 : 0;
     // One outage says nothing about the next commit.
     this.#tripMs += SMOOTHING * (Math.min(tookMs, 4 * this.#tripMs) - this.#tripMs);
     this.#committedAt = steadyNow();
@@ -24,6 +28,10 @@ export class Pace {
   /** Whether this process does little but write. */
   get isFlooding(): boolean {
     return steadyNow() - this.#committedAt < FLOOD_GAP * this.#tripMs;
+  }
+
+  get isInLongFlood(): boolean {
+    return this.#floodLength >= LONG_FLOOD;
   }
 
   backOff(): Promise<void> {

@@ -11,6 +11,7 @@ import { type Operation, Transaction } from '../transaction.ts';
 import { type HandedOver, type HandOver, handOver } from '../transitions/hand-over.ts';
 import { Changes } from './changes.ts';
 import { HeadReader, type View } from './head.ts';
+import { OplogWait } from './oplog-wait.ts';
 import { Pace } from './pace.ts';
 import { MongoStore } from './store.ts';
 import { Writer } from './writer.ts';
@@ -28,6 +29,7 @@ export class MongoQueue implements Queue {
   readonly #head: HeadReader;
   readonly #writer: Writer;
   readonly #changes: Changes;
+  readonly #oplogWait: OplogWait;
   readonly #bell: Bell;
   readonly #pace = new Pace();
   #lastWrite: Promise<unknown> = Promise.resolve();
@@ -42,6 +44,7 @@ export class MongoQueue implements Queue {
     // A worker must learn of a claim for as long as that claim can last.
     this.#writer = new Writer(this.#connection, this.#head, Math.max(LEAST_DOUBT_PATIENCE_MS, this.host.leaseMs ?? 0));
     this.#changes = new Changes(this.#connection);
+    this.#oplogWait = new OplogWait(this.#connection);
     this.#bell = new Bell(home.bellFile);
   }
 
@@ -121,7 +124,8 @@ export class MongoQueue implements Queue {
       const commit = await this.#writer.commit(view, store.writes, turnMs);
       if (commit.isStored) {
         this.#afterLastWrite = commit.view;
-        this.#pace.noteCommit(steadyNow() - ranUntil);
+        this.#pace.noteCommit(steadyNow() - ranUntil, isFlooding);
+        if (this.#pace.isInLongFlood) this.#oplogWait.prolong();
         if (!run.isRoutine) this.#bell.ring({ mayWait: true });
         return run.result;
       }
