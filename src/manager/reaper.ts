@@ -11,14 +11,14 @@ import { isAttempt, type RunningTask, type StopRequest } from '../queue/task.ts'
 import { deadlineOf, stopIfOverdue } from '../queue/transitions/stop.ts';
 import type { Outcome } from '../work/outcome.ts';
 import { isScript } from '../work/reference.ts';
-import type { ExitNote } from '../worker/launch.ts';
+import { type ExitNote, untilExitIsNoted } from '../worker/launch.ts';
 import type { Scribes } from './scribes.ts';
 import type { Survey } from './survey.ts';
 
 /** How long past its SIGKILL a worker may take to stop a command, before the manager steps in. */
 const SUPERVISOR_PATIENCE_MS = 2000;
 const LOOK_FOR_DEATHS_MS = 150;
-/** A worker's parent needs a moment to note the signal that killed it. */
+/** A worker's parent, if that is another process, needs a moment to note the signal that killed it. */
 const NOTE_PATIENCE_MS = 30;
 /** With no survey for this long, the queue counts as out of reach. */
 const CUT_OFF_AFTER_MS = 1000;
@@ -104,6 +104,7 @@ export class Reaper {
       const processes = new AttemptProcesses(isScript(task.work) ? holder : command, marker);
       await processes.end(stop?.signal, killAt);
     }
+    await untilExitIsNoted(holder);
     if (!this.#noteOn(task)) await sleep(NOTE_PATIENCE_MS);
     const outcome = this.#noteOn(task)?.outcome ?? vanished(task);
     await this.#scribes.finishDead(task, outcome);

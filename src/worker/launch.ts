@@ -4,7 +4,7 @@ import type { ChildProcess } from 'node:child_process';
 import { readExitNote, writeExitNote } from '../home/exit-notes.ts';
 import type { Home } from '../home/home.ts';
 import { detach } from '../process/detach.ts';
-import { identify, isAlive, type ProcessId } from '../process/identity.ts';
+import { identify, isAlive, keyOf, type ProcessId } from '../process/identity.ts';
 import { inheritableEnvironment } from '../process/marker.ts';
 import type { AttemptId, TaskSpec } from '../queue/task.ts';
 import { exitOutcome, type Outcome } from '../work/outcome.ts';
@@ -41,6 +41,18 @@ export interface LaunchedWorker {
   dismiss(): void;
 }
 
+/** This process's own workers, until it has heard of their end. */
+const children = new Map<string, ChildProcess>();
+
+/**
+ * If a dead worker is this process's child, waits until its exit has been noted. It looks dead once its first thread
+ * has gone, but its parent is told only after the last has freed its memory.
+ */
+export function untilExitIsNoted(worker: ProcessId): Promise<void> {
+  const child = children.get(keyOf(worker));
+  return new Promise((resolve) => (child && !isAlive(worker) ? child.once('exit', () => resolve()) : resolve()));
+}
+
 /** `environment` gives the task's. The answer is `undefined` if no process could be started. */
 export function launchWorker(
   home: Home,
@@ -69,7 +81,8 @@ export function launchWorker(
     const note: ExitNote = { outcome: exitOutcome('The worker', exitCode ?? undefined, signal ?? undefined) };
     writeExitNote(home, identity, note);
   };
-  child.once('exit', noteExit);
+  children.set(keyOf(identity), child);
+  child.once('exit', noteExit).once('exit', () => children.delete(keyOf(identity)));
   return {
     child,
     identity,
