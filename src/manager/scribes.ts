@@ -41,6 +41,8 @@ export class Scribes {
     // One submitter's tasks can share a child.
     const batches = new Map<string, StoredTask[]>();
     for (const task of await this.#site.queue.read((tx) => storedTasks(tx, ids))) {
+      // Its worker may have told the handler after the survey, and then exited.
+      if (!task.uncopied) continue;
       const key = isCustom(task.handler) ? JSON.stringify(task.context) : task.id;
       batches.set(key, [...(batches.get(key) ?? []), task]);
     }
