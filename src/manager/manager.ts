@@ -144,6 +144,8 @@ class Manager {
     } finally {
       if (!this.#isStopping) announceManager(home);
     }
+    // A whole task may have come and gone meanwhile, and its environment must not stay on disk.
+    if (this.#isStopping) await keepHouse(this.#site);
   }
 
   // A full disk or a server that is down may mend, so the manager goes on, and says each thing once.
