@@ -28,6 +28,11 @@ export class Crew {
     this.#workers.delete(keyOf(worker));
   }
 
+  /** Whether there are two workers for each slot: enough for every task to wait for another. */
+  isComplete(slots: number): boolean {
+    return this.#workers.size >= 2 * slots;
+  }
+
   /** How many workers could take the task: those without one, and those that run many at once. */
   countAvailable(task: StoredTask, running: RunningTask[]): number {
     const available = new Map([...this.#workers].map(([key, { workerKey }]) => [key, workerKey]));

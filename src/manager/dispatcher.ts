@@ -4,11 +4,13 @@ import { messageOf } from '../common/errors.ts';
 import { environmentFor } from '../home/environments.ts';
 import { thisProcess } from '../process/identity.ts';
 import { localize } from '../queue/hosts/localize.ts';
+import { runningOnThisHost } from '../queue/listing.ts';
 import type { Site } from '../queue/open.ts';
 import type { RunningTask, StoredTask } from '../queue/task.ts';
 import { claim } from '../queue/transitions/claim.ts';
 import { finishDead } from '../queue/transitions/finish.ts';
 import { nextOfAnyKind } from '../queue/transitions/next.ts';
+import { slotsOfHost } from '../queue/transitions/slots.ts';
 import { isCommand } from '../work/reference.ts';
 import { type LaunchedWorker, launchWorker } from '../worker/launch.ts';
 import { Crew } from './crew.ts';
@@ -17,6 +19,8 @@ import type { Survey } from './survey.ts';
 
 /** How long a task is left to a worker that could take it, before another is started. */
 const PATIENCE_MS = 1500;
+/** More workers than these would only slow a machine that is too busy to run them. */
+const COMPLETE_CREW_PATIENCE_MS = 5000;
 const LAUNCHES_AT_ONCE = 8;
 /** A fork blocks its worker, so from this many waiting tasks on, commands get a second one. */
 const LONG_QUEUE = 200;
@@ -38,24 +42,31 @@ export class Dispatcher {
 
   /** Returns how soon it should be called again. */
   async dispatch({ running: runningAtFirst, pending }: Survey): Promise<number> {
-    const running = [...runningAtFirst];
+    const crew = this.#crew;
+    let running = [...runningAtFirst];
     const leftSince = new Map<string, number>();
     let againInMs = Infinity;
-    const needsWorker = (task: StoredTask): boolean => {
-      const growthInMs = this.#crew.timeUntilGrowth(task);
+    const needsWorker = (task: StoredTask, patienceMs: number): boolean => {
+      const growthInMs = crew.timeUntilGrowth(task);
       if (growthInMs > 0) {
         againInMs = Math.min(againInMs, growthInMs);
         return false;
       }
       const wanted = pending >= LONG_QUEUE && isCommand(task.work) ? 2 : 1;
-      if (this.#crew.countAvailable(task, running) < wanted) return true;
+      if (crew.countAvailable(task, running) < wanted) return true;
       const since = this.#leftSince.get(task.id) ?? steadyNow();
       leftSince.set(task.id, since);
-      return steadyNow() - since > PATIENCE_MS;
+      return steadyNow() - since > patienceMs;
     };
 
     for (let launches = 0; launches < LAUNCHES_AT_ONCE; launches++) {
-      const next = await this.#site.queue.read((tx) => nextOfAnyKind(tx, needsWorker));
+      const next = await this.#site.queue.read(function* (tx) {
+        const isCrewComplete = crew.isComplete(slotsOfHost(tx));
+        // A worker that was busy at the survey may be free by now.
+        if (isCrewComplete) running = yield* runningOnThisHost(tx);
+        const patienceMs = isCrewComplete ? COMPLETE_CREW_PATIENCE_MS : PATIENCE_MS;
+        return yield* nextOfAnyKind(tx, (task) => needsWorker(task, patienceMs));
+      });
       const claimed = next && (await this.#launch(localize(this.#site.queue.host, next.task)));
       if (!claimed) break;
       running.push(claimed);
