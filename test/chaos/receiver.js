@@ -18,6 +18,8 @@ export async function startReceiver() {
     testify(task.folder, task.key, `request.${requests++}`, 'start', ...(fails ? [] : ['end']));
     setTimeout(() => response.writeHead(fails ? 500 : 200).end(), task.steps * STEP_MS);
   });
+  // Closing an idle connection as a request goes out on it would fail an attempt for no reason.
+  server.keepAliveTimeout = 600_000;
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   return `http://127.0.0.1:${server.address().port}/`;
 }

@@ -131,8 +131,7 @@ test('the manager and the tasks that a cancelled task started live on', async (t
     };`,
   );
   const id = await box.script(`console.log(await Task.run('./parent.js'))`);
-  for (const { pid } of box.processes('taskfork:manager')) process.kill(pid, 'SIGKILL');
-  await until(() => box.processes('taskfork:manager').length === 0);
+  await box.killManager();
   box.write('go');
   await until(() => box.lines('children').length === 2);
   for (const child of box.lines('children')) await box.untilLog(child, 'holding');

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, rmSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { sandbox } from '../support/sandbox.js';
+import { until } from '../support/until.js';
 
 const SUBMIT_AND_WAIT = `
   const id = await Task.execute(() => 'ran');
@@ -23,7 +24,11 @@ describe('when no manager can be started', { concurrency: true }, () => {
       assert.equal(stderr.match(/TaskforkWarning: No manager could be started/g).length, 1);
       for (const error of errors) assert.match(error, /^NoManagerError/);
       for (const text of [stderr, ...errors]) assert.match(text, cause);
-      assert.match((await box.cli(['wait', id, '--timeout', '1s'])).stderr, cause);
+
+      const waiter = box.startCli(['wait', id]);
+      await until(() => cause.test(waiter.output.stderr));
+      waiter.kill('SIGKILL');
+      assert.match((await waiter.done).stderr, /No manager could be started/);
 
       rmSync(box.path(`home/${obstacle}`), { recursive: true });
       assert.equal(await box.script(`console.log((await Task.wait('${id}')).result)`), 'ran');

@@ -82,7 +82,9 @@ test('an attempt whose pid now belongs to another program is dead, and that prog
   await box.killEverything();
 
   const stranger = box.start('sleep', ['98'], { detached: true });
-  await box.manager.client.write(function* (tx) {
+  // Not through the client, which would start a manager that could end the command before the cancel does.
+  const { queue } = await box.manager.client.site();
+  await queue.write(function* (tx) {
     for (const task of yield* tx.tasks([id, command])) {
       for (const process of [task.claim.holder, task.claim.command ?? {}, task.latest]) process.pid = stranger.pid;
       tx.save(task);

@@ -53,7 +53,7 @@ test('tasks outlive the terminal of their script', async (t) => {
     process.platform === 'linux'
       ? ['-qc', `exec "${command.join('" "')}"`, '/dev/null']
       : ['-q', '/dev/null', ...command];
-  const terminal = box.start('script', args, { stdio: 'ignore' });
+  const terminal = box.start('script', args, { stdio: 'ignore', env: { SHELL: '/bin/sh' } });
   await launched(box);
   terminal.kill('SIGKILL');
   await until(() => box.processes(`${process.execPath} ${file}`).length === 0);

@@ -113,10 +113,17 @@ test('a cancel is carried through when its caller and the manager are killed', a
     return new Promise(() => setInterval(() => {}, 1000));
   });
   await box.untilLog(id, 'ready');
-  const caller = box.startScript(`await Task.cancel('${id}', { grace: 1000 })`);
+  const caller = box.startScript(`await Task.cancel('${id}', { grace: 3_600_000 })`);
   await box.untilLog(id, 'deaf');
   caller.kill('SIGKILL');
-  for (const { pid } of box.processes('taskfork:manager')) kill(pid);
+  await caller.done;
+  await box.killManager();
+  // Only now does the grace run out.
+  await box.manager.client.write(function* (tx) {
+    const task = yield* tx.task(id);
+    task.claim.stop.killAt = tx.now;
+    tx.save(task);
+  });
   assert.equal((await box.manager.waitForTask(id)).status, 'cancelled');
   assert.deepEqual(box.processes('taskfork:worker'), []);
 });

@@ -17,6 +17,8 @@ export async function startTarget(t, answer = (_request, response) => response.e
     requests.push({ method, path, headers, body, at: Date.now(), socket });
     answer(requests.at(-1), response);
   });
+  // So that it never closes an idle connection just as a request goes out on it.
+  server.keepAliveTimeout = 600_000;
   await once(server.listen(0, '127.0.0.1'), 'listening');
   t.after(() => server.close().closeAllConnections());
 

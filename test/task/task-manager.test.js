@@ -120,6 +120,7 @@ test('events shows each change in order, whichever process made it', async (t) =
   const box = await sandbox(t);
   await queued(box, echo);
   const streams = [box.manager.events(), box.manager.events()];
+  for (const { started } of streams) await started;
   await box.script(
     `await Task.withRetry(async (handler) => { await handler.setPercent(50); JSON.nope(); }, {}, { attempts: 2, delay: 50 })`,
   );

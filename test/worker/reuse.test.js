@@ -79,7 +79,9 @@ test('a worker is not reused after work that', async (t) => {
     'changed the umask': () => process.umask(0),
     'completed with a timer pending': (handler) => handler.complete(void setInterval(console.log, 20, 'leak')),
     'left a process in the background': async () =>
-      void (await import('node:child_process')).execSync('(sleep 1; echo leak) &', { stdio: 'inherit' }),
+      void (await import('node:child_process')).execSync('while sleep 0.02; do echo leak; done &', {
+        stdio: 'inherit',
+      }),
   };
   for (const [name, work] of Object.entries(changes)) {
     await t.test(name, async () => {
@@ -123,8 +125,10 @@ test('each task has its own log, among silent tasks too, and cleaning leaves no 
     assert.equal(await box.log(id), params.text);
   }
   await box.manager.clean();
+  // Counted first, because an idle worker may leave at any time, and takes its spare file along.
+  const workers = box.processes('taskfork:worker').length;
   const logs = readdirSync(box.home, { recursive: true }).filter((name) => name.includes('logs/'));
-  assert.ok(logs.length <= box.processes('taskfork:worker').length);
+  assert.ok(logs.length <= workers);
 });
 
 test('a handler that is kept past its task writes to the log of that task', async (t) => {
