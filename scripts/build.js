@@ -33,7 +33,7 @@ const bundle = await build({
   plugins: [
     fewChunks([
       [/^src\//, WORKER_CORE.map((name) => `src/${name}.ts`)],
-      [/^src\/(?!worker|queue)/, ['src/index.ts']],
+      [/^src\/(?!worker\/(main|supervised))/, ['src/index.ts']],
       [
         /^src\/cli/,
         ['program', 'commands/add', 'commands/list', 'commands/status'].map((name) => `src/cli/${name}.ts`),

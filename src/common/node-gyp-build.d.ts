@@ -1,4 +1,4 @@
 declare module 'node-gyp-build' {
-  /** Loads the native addon of the package in this folder. */
-  export default function loadAddon(packageFolder: string): typeof import('@photostructure/sqlite');
+  /** The file of the native addon of the package in this folder. */
+  export function resolve(packageFolder: string): string;
 }

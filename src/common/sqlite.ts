@@ -1,21 +1,31 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { DatabaseSyncInstance } from '@photostructure/sqlite';
-import loadAddon from 'node-gyp-build';
+import { resolve as findAddon } from 'node-gyp-build';
 import { OWNER_ONLY_FILE } from './files.ts';
 import { requireLazily } from './require.ts';
 
 export type Database = DatabaseSyncInstance;
 
-let addon: typeof import('@photostructure/sqlite') | undefined;
+let addonFile: string | undefined;
+
+/** The native part of the SQLite package, without the script around it that would cost each process 3 ms. */
+export function sqliteAddon(): string {
+  addonFile ??= findAddon(dirname(requireLazily.resolve('@photostructure/sqlite/package.json')));
+  return addonFile;
+}
+
+/** Takes another process's answer. Searching costs 2 ms, and variables such as `npm_config_arch` mislead it. */
+export function setSqliteAddon(file: string | undefined): void {
+  addonFile = file;
+}
 
 /** Opens a database that only its owner can read. It never waits for a lock: see `isBusy`. */
 export function openDatabase(file: string): Database {
-  // The package's default export, without the script around it that would cost each process 3 ms.
-  addon ??= loadAddon(dirname(requireLazily.resolve('@photostructure/sqlite/package.json')));
+  const { DatabaseSync } = requireLazily(sqliteAddon()) as typeof import('@photostructure/sqlite');
   // Not for a file that exists: closing any descriptor of it would drop this process's locks on it.
   if (!existsSync(file)) closeSync(openSync(file, 'a', OWNER_ONLY_FILE));
-  return new addon.DatabaseSync(file);
+  return new DatabaseSync(file);
 }
 
 /** SQLite's primary result code, if the error came from SQLite. */

@@ -1,4 +1,5 @@
-import { describeHandler, isCustom } from '../attach/rebuild.ts';
+import { describeHandler } from '../attach/describe.ts';
+import { isCustom } from '../attach/rebuild.ts';
 import type { Contexts, Environment } from '../client/contexts.ts';
 import { encodeJson } from '../common/json.ts';
 import type { Untyped } from '../common/types.ts';

@@ -1,6 +1,7 @@
 // Starting a worker, as its parent sees it: fork it, claim the task in its name, then let it go. It runs the task if it
 // finds that claim, so a kill of the parent at any point strands nothing.
 import type { ChildProcess } from 'node:child_process';
+import { sqliteAddon } from '../common/sqlite.ts';
 import { readExitNote, writeExitNote } from '../home/exit-notes.ts';
 import type { Home } from '../home/home.ts';
 import { detach } from '../process/detach.ts';
@@ -23,6 +24,8 @@ export interface Orders {
   kind: 'script' | 'command' | 'http';
   /** Absent if it is to run that task alone. */
   workerKey?: string;
+  /** Absent if it runs another Node than its parent, which may need another build. */
+  sqliteAddon?: string;
 }
 
 export interface ExitNote {
@@ -62,8 +65,13 @@ export function launchWorker(
 ): LaunchedWorker | undefined {
   const { work, context, isolate } = spec;
   const kind = isScript(work) ? 'script' : work.kind === 'http' ? 'http' : 'command';
-  const orders: Orders = { id, kind, workerKey: isolate ? undefined : context.workerKey };
   const runsUserCode = kind === 'script' || isolate;
+  const orders: Orders = {
+    id,
+    kind,
+    workerKey: isolate ? undefined : context.workerKey,
+    sqliteAddon: runsUserCode && context.node !== process.execPath ? undefined : sqliteAddon(),
+  };
   const child = detach('worker', {
     args: [JSON.stringify(orders)],
     log: home.ownLog,

@@ -1,5 +1,6 @@
 // The entry of every worker.
 import { closeSync, openSync, readSync } from 'node:fs';
+import { setSqliteAddon } from '../common/sqlite.ts';
 import { Home } from '../home/home.ts';
 import { keyOf, thisProcess } from '../process/identity.ts';
 import { openSite } from '../queue/open.ts';
@@ -12,6 +13,7 @@ import { Shift } from './shift.ts';
 async function main(): Promise<void> {
   // Taken off the command line, which a launching script reads when it is imported.
   const orders: Orders = JSON.parse(process.argv.pop() as string);
+  setSqliteAddon(orders.sqliteAddon);
   const site = await openSite(new Home());
 
   const { home, cluster } = site;
