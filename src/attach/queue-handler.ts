@@ -1,12 +1,13 @@
 import type { Untyped } from '../common/types.ts';
 import { ByteLogHandler } from '../handler/byte-log-handler.ts';
-import { isLifecycleKey, type Lifecycle, lifecycleOf } from '../handler/lifecycle.ts';
+import { isLifecycleKey } from '../handler/lifecycle-keys.ts';
 import { decodeValues, encodeValues, expectValueKey } from '../handler/values.ts';
 import type { Steps } from '../queue/contract.ts';
 import type { Site } from '../queue/open.ts';
 import { statusRecordOf } from '../queue/status-record.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { getValue, getValues, setPercent, setValues } from '../queue/transitions/values.ts';
+import { type Lifecycle, lifecycleOf } from './lifecycle.ts';
 
 /** A handler whose values are in the queue, with its task. */
 export abstract class QueueHandler extends ByteLogHandler {

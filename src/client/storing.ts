@@ -1,9 +1,9 @@
+import { copyLifecycle, type Lifecycle } from '../attach/lifecycle.ts';
 import { forEachWithHandler, withHandler } from '../attach/rebuild.ts';
 import { steadyNow } from '../common/clock.ts';
 import { atItem, InvalidInputError } from '../common/errors.ts';
 import { newId } from '../common/ids.ts';
 import type { Handler } from '../handler/handler.ts';
-import { copyLifecycle, type Lifecycle } from '../handler/lifecycle.ts';
 import type { Home } from '../home/home.ts';
 import type { Steps } from '../queue/contract.ts';
 import type { WriteHints } from '../queue/queue.ts';

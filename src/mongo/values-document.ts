@@ -1,5 +1,5 @@
 import { StorageError } from '../common/errors.ts';
-import { isLifecycleKey } from '../handler/lifecycle.ts';
+import { isLifecycleKey } from '../handler/lifecycle-keys.ts';
 import { encodeValues, expectValueKey, type Values } from '../handler/values.ts';
 import type { UseCollection } from './durable-collection.ts';
 import { driver, isDuplicateKey } from './errors.ts';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { withLogChunks } from '../attach/adapt.ts';
 import { defaultHandlerFor } from '../attach/default-handler.ts';
+import { copyLifecycle } from '../attach/lifecycle.ts';
 import { isCustom, rebuildHandler } from '../attach/rebuild.ts';
 import { sizeOfFile } from '../common/files.ts';
 import type { Handler, TaskHandler } from '../handler/handler.ts';
-import { copyLifecycle } from '../handler/lifecycle.ts';
 import { byteLogOf } from '../handler/read-log.ts';
 import type { Steps } from '../queue/contract.ts';
 import type { Site } from '../queue/open.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { ErrorRecord } from '../../common/error-record.ts';
-import { LIFECYCLE_KEYS } from '../../handler/lifecycle.ts';
+import { LIFECYCLE_KEYS } from '../../handler/lifecycle-keys.ts';
 import { taskPath } from '../api.ts';
 import { clip } from '../format.ts';
 import { usePoll } from '../poll.ts';

@@ -1,24 +1,9 @@
+import { BINDING } from '../handler/binding.ts';
+import type { Handler } from '../handler/handler.ts';
+import { LIFECYCLE_KEYS, type LifecycleKey } from '../handler/lifecycle-keys.ts';
 import type { StatusRecord } from '../queue/status-record.ts';
-import { BINDING } from './binding.ts';
-import type { Handler } from './handler.ts';
 
-/** The keys that the runner keeps current in a task's handler. */
-export const LIFECYCLE_KEYS = [
-  'percent',
-  'pid',
-  'host',
-  'startedAt',
-  'completedAt',
-  'result',
-  'error',
-  'status',
-] as const;
-
-export type Lifecycle = Pick<StatusRecord, (typeof LIFECYCLE_KEYS)[number]>;
-
-export function isLifecycleKey(key: string): key is keyof Lifecycle {
-  return (LIFECYCLE_KEYS as readonly string[]).includes(key);
-}
+export type Lifecycle = Pick<StatusRecord, LifecycleKey>;
 
 /** `status` comes last, so that a handler which sets one key at a time has the rest when it shows the end. */
 export function lifecycleOf(record: Partial<Lifecycle>): Lifecycle {
