@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { FileHandler, JsonHandler, MongoHandler, StorageError, Task } from 'taskfork';
-import { lifecycleOf } from '../../src/handler/lifecycle.ts';
+import { lifecycleOf } from '../../src/attach/lifecycle.ts';
 import { freePort, skipWithoutOwnMongod, startMongod, withClient } from '../support/mongod.js';
 import { kill } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';

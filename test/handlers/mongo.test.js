@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { inspect } from 'node:util';
 import { InvalidInputError, MongoHandler, StorageError } from 'taskfork';
-import { copyLifecycle } from '../../src/handler/lifecycle.ts';
+import { copyLifecycle } from '../../src/attach/lifecycle.ts';
 import { MongoConnection } from '../../src/mongo/connection.ts';
 import { freePort, skipWithoutMongo, skipWithoutOwnMongod, startMongod, withClient } from '../support/mongod.js';
 import { runScript } from './scripts.js';
