@@ -40,7 +40,7 @@ export class Contexts {
   environment(): Environment {
     const worker = enclosingWorker();
     if (worker?.home === this.#home.queueDir && worker.environmentIsIntact()) this.#inherit(worker.context);
-    else if (this.#inherited || this.#seen !== JSON.stringify(process.env)) this.#renew();
+    else if (this.#inherited || this.#seen !== fingerprint()) this.#renew();
     return this.#environment as Environment;
   }
 
@@ -74,7 +74,7 @@ export class Contexts {
 
   #renew(): void {
     const json = snapshot();
-    this.#seen = JSON.stringify(process.env);
+    this.#seen = fingerprint();
     this.#environment = { name: newId(), isKnown: false, json: () => json };
     this.#inherited = undefined;
     this.#workerKeys.clear();
@@ -94,4 +94,12 @@ export class Contexts {
 
 function snapshot(): string {
   return JSON.stringify(inheritableEnvironment());
+}
+
+// Listing only the enumerable names, as Object.keys and JSON do, would look each one up once more.
+function fingerprint(): string {
+  const { env } = process;
+  return Object.getOwnPropertyNames(env)
+    .map((name) => `${name}=${env[name]}`)
+    .join('\0');
 }
