@@ -27,6 +27,8 @@ export class Transaction {
   mustSync = false;
   /** Set by an operation that comes in floods and that nobody is in a hurry to hear of. */
   isRoutine = false;
+  /** Set by a write that, even if it changes nothing, must not be followed by one which a dead process had sent. */
+  isBarrier = false;
 
   readonly #store: Store;
   readonly #storedSummary: string | undefined;

@@ -3,9 +3,11 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { setSqliteAddon } from '../common/sqlite.ts';
 import { Home } from '../home/home.ts';
 import { keyOf, thisProcess } from '../process/identity.ts';
+import type { Steps } from '../queue/contract.ts';
 import { openSite } from '../queue/open.ts';
 import type { RunningTask } from '../queue/task.ts';
-import { assignmentOf } from '../queue/transitions/claim.ts';
+import type { Transaction } from '../queue/transaction.ts';
+import { type Assignment, assignmentOf } from '../queue/transitions/claim.ts';
 import type { Orders } from './launch.ts';
 import { ScriptWorker } from './script/worker.ts';
 import { Shift } from './shift.ts';
@@ -26,11 +28,7 @@ async function main(): Promise<void> {
   openSync('/dev/null', 'r');
 
   const shift = new Shift(site, orders.workerKey, lease);
-  const first = await shift.read(function* (tx) {
-    const task = yield* tx.task(orders.id);
-    const isOurs = task?.claim && keyOf(task.claim.holder) === keyOf(thisProcess());
-    return isOurs ? yield* assignmentOf(tx, task as RunningTask) : undefined;
-  });
+  const first = await claimMadeForUs(shift, orders.id);
 
   if (orders.kind === 'script') {
     await new ScriptWorker(shift).work(first);
@@ -41,6 +39,21 @@ async function main(): Promise<void> {
   await shift.end();
   // Whatever the work left pending ends here.
   process.exit(0);
+}
+
+async function claimMadeForUs(shift: Shift, id: string): Promise<Assignment | undefined> {
+  function* find(tx: Transaction): Steps<Assignment | undefined> {
+    const task = yield* tx.task(id);
+    const isOurs = task?.claim && keyOf(task.claim.holder) === keyOf(thisProcess());
+    return isOurs ? yield* assignmentOf(tx, task as RunningTask) : undefined;
+  }
+  const found = await shift.read(find);
+  if (found || !shift.site.cluster) return found;
+  // If the parent was killed, its claim may still be on its way to the server.
+  return shift.write((tx) => {
+    tx.isBarrier = true;
+    return find(tx);
+  });
 }
 
 main().catch((error) => {

@@ -113,7 +113,7 @@ export class MongoQueue implements Queue {
       const startedAt = steadyNow();
       const run = await this.#run(store, operation);
 
-      if ('error' in run || store.writes.size === 0) {
+      if ('error' in run || (store.writes.size === 0 && !run.isBarrier)) {
         // Only a commit would have shown that the assumption was right.
         if (assumed) continue;
         if (hasTurn) await this.#writer.endTurn();
@@ -142,7 +142,7 @@ export class MongoQueue implements Queue {
       const tx = await drive(Transaction.begin(store, this.host, this.now()));
       const result = await drive(operation(tx));
       await drive(tx.end());
-      return { result, isRoutine: tx.isRoutine };
+      return { result, isRoutine: tx.isRoutine, isBarrier: tx.isBarrier };
     } catch (error) {
       return { error };
     }
@@ -179,7 +179,7 @@ export class MongoQueue implements Queue {
   }
 }
 
-type Run<T> = { result: T; isRoutine: boolean } | { error: unknown };
+type Run<T> = { result: T; isRoutine: boolean; isBarrier: boolean } | { error: unknown };
 
 async function drive<T>(steps: Steps<T>): Promise<T> {
   let step = steps.next();

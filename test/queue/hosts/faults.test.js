@@ -155,3 +155,19 @@ test('a manager that is cut off kills the commands of a worker that dies', optio
   for (const { pid } of host.processes('taskfork:worker')) kill(pid, 'SIGKILL');
   await until(() => host.processes('sleep').length === 0);
 });
+
+test('a claim that arrives after its manager has died and its worker has left costs no attempt', options, async (t) => {
+  const proxy = await startProxy(t, shared.mongod);
+  const { url, join, submit, wait } = await cluster(t, shared.mongod);
+  const first = await join('a', { queue: proxy.urlFor(url) });
+  const held = proxy.holdBack('"holder"');
+  const id = await submit('return Task.execute(() => 1, {}, { isolate: true });');
+  const passOn = await held;
+  for (const { pid } of first.processes('manager start')) kill(pid);
+  await until(() => first.processes('taskfork:worker').length === 0);
+  await passOn();
+
+  await join('b');
+  const { status, attempts } = await wait(id);
+  assert.deepEqual([status, attempts], ['completed', 1]);
+});
