@@ -1,4 +1,7 @@
 declare module 'node-gyp-build' {
-  /** The file of the native addon of the package in this folder. */
-  export function resolve(packageFolder: string): string;
+  const addons: {
+    /** The file of the native addon of the package in this folder. */
+    resolve(packageFolder: string): string;
+  };
+  export default addons;
 }

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { DatabaseSyncInstance } from '@photostructure/sqlite';
-import { resolve as findAddon } from 'node-gyp-build';
+import addons from 'node-gyp-build';
 import { OWNER_ONLY_FILE } from './files.ts';
 import { requireLazily } from './require.ts';
 
@@ -11,7 +11,7 @@ let addonFile: string | undefined;
 
 /** The native part of the SQLite package, without the script around it that would cost each process 3 ms. */
 export function sqliteAddon(): string {
-  addonFile ??= findAddon(dirname(requireLazily.resolve('@photostructure/sqlite/package.json')));
+  addonFile ??= addons.resolve(dirname(requireLazily.resolve('@photostructure/sqlite/package.json')));
   return addonFile;
 }
 
