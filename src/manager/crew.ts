@@ -2,13 +2,9 @@ import { availableParallelism } from 'node:os';
 import { steadyNow } from '../common/clock.ts';
 import { keyOf, type ProcessId } from '../process/identity.ts';
 import type { RunningTask, StoredTask } from '../queue/task.ts';
+import type { Timings } from '../queue/timings.ts';
 import { fitsWorker } from '../queue/transitions/claim.ts';
 import { isScript } from '../work/reference.ts';
-
-/** Time for a worker to start, and to find out whether its tasks are so short that company would only slow it. */
-const SETTLING_MS = 120;
-/** Loading MongoDB's driver takes several times as long as the rest of a worker's start. */
-const SETTLING_WITH_A_DRIVER_MS = 700;
 
 /** The reusable workers that this manager has started. */
 export class Crew {
@@ -16,8 +12,8 @@ export class Crew {
   readonly #workers = new Map<string, { workerKey: string; settledAt: number }>();
   readonly #settlingMs: number;
 
-  constructor({ isQueueRemote }: { isQueueRemote: boolean }) {
-    this.#settlingMs = isQueueRemote ? SETTLING_WITH_A_DRIVER_MS : SETTLING_MS;
+  constructor({ settlingMs }: Timings) {
+    this.#settlingMs = settlingMs;
   }
 
   add(worker: ProcessId, { context }: StoredTask): void {

@@ -7,6 +7,7 @@ import { localize } from '../queue/hosts/localize.ts';
 import { runningOnThisHost } from '../queue/listing.ts';
 import type { Site } from '../queue/open.ts';
 import type { RunningTask, StoredTask } from '../queue/task.ts';
+import { timingsOf } from '../queue/timings.ts';
 import { claim } from '../queue/transitions/claim.ts';
 import { finishDead } from '../queue/transitions/finish.ts';
 import { nextOfAnyKind } from '../queue/transitions/next.ts';
@@ -37,7 +38,7 @@ export class Dispatcher {
   constructor(site: Site, onWorkerExit: () => void) {
     this.#site = site;
     this.#onWorkerExit = onWorkerExit;
-    this.#crew = new Crew({ isQueueRemote: site.cluster !== undefined });
+    this.#crew = new Crew(timingsOf(site.queue.host));
   }
 
   /** Returns how soon it should be called again. */

@@ -7,16 +7,13 @@ import { ensureManager, managerWasKilled } from '../home/presence.ts';
 import type { Site } from '../queue/open.ts';
 import type { ReadHints } from '../queue/queue.ts';
 import { countUnfinished, type Summary } from '../queue/records.ts';
+import { type Timings, timingsOf } from '../queue/timings.ts';
 import type { Operation } from '../queue/transaction.ts';
 import { fitsWorker } from '../queue/transitions/claim.ts';
 import type { HandedOver, HandOver } from '../queue/transitions/hand-over.ts';
 import { nextStartable, rushLeft } from '../queue/transitions/next.ts';
 import { retry } from '../recording/persist.ts';
 import type { LeaseKeeper } from './lease/keeper.ts';
-
-const POLL_MS = { local: 250, shared: 1000 };
-/** An idle worker that has seen others do all the work for this long makes room for them: ten times its start. */
-const PASSED_OVER_MS = { local: 500, shared: 3000 };
 
 /** A worker's dealings with the queue, from its start to its exit. */
 export class Shift {
@@ -25,6 +22,7 @@ export class Shift {
   readonly workerKey: string | undefined;
   /** Present on a shared queue. */
   readonly lease: LeaseKeeper | undefined;
+  readonly timings: Timings;
   readonly alarm = new Alarm();
   readonly #idleMs = idleTime();
   #stopListening: (() => void) | undefined;
@@ -33,6 +31,7 @@ export class Shift {
     this.site = site;
     this.workerKey = workerKey;
     this.lease = lease;
+    this.timings = timingsOf(site.queue.host);
   }
 
   /** A result must outlast a full disk or a restarting server, so this tries for as long as the home is there. */
@@ -52,7 +51,7 @@ export class Shift {
   async waitForWork<T>(claim: () => Promise<T | undefined>): Promise<T | undefined> {
     if (this.workerKey === undefined) return undefined;
     const idleSince = steadyNow();
-    const passedOverMs = PASSED_OVER_MS[this.#queueKind];
+    const { passedOverMs } = this.timings;
     this.listen();
     for (let activity: number | undefined; ; ) {
       const { isWanted, summary, rushLeftMs } = await this.look();
@@ -77,7 +76,7 @@ export class Shift {
 
   /** Until the alarm rings, or it is time to look anyway. */
   sleep(atMostMs: number): Promise<void> {
-    return this.alarm.sleep(Math.min(POLL_MS[this.#queueKind], atMostMs));
+    return this.alarm.sleep(Math.min(this.timings.pollMs, atMostMs));
   }
 
   /** Whether a task for this worker could start. It takes no lock, so idle workers do not get in the others' way. */
@@ -98,10 +97,6 @@ export class Shift {
     if (managerWasKilled(home) && countUnfinished((await this.look()).summary.current) > 0) ensureManager(home);
     this.#stopListening?.();
     await queue.close();
-  }
-
-  get #queueKind(): 'local' | 'shared' {
-    return this.site.cluster ? 'shared' : 'local';
   }
 
   readonly #isTransient = (error: unknown): boolean => error instanceof StorageError && existsSync(this.site.home.dir);

@@ -1,15 +1,11 @@
 import type { ProcessId } from '../../process/identity.ts';
 import type { Steps } from '../contract.ts';
 import type { StoredTask } from '../task.ts';
+import { timingsOf } from '../timings.ts';
 import type { Transaction } from '../transaction.ts';
 import { type Assignment, assignmentOf, claim, fitsWorker } from './claim.ts';
 import { finish, type Report, returnedLog } from './finish.ts';
 import { nextStartable } from './next.ts';
-
-/** How soon after a rush's last claim the other workers join in again. */
-const RUSH_MS = 20;
-/** On a shared queue, where one transaction can take longer than that. */
-const SHARED_RUSH_MS = 250;
 
 export interface HandOver {
   report: Report;
@@ -50,11 +46,10 @@ export function* handOver(tx: Transaction, { report, holder, workerKey, isRushin
 
 /** Leaves the task's line to the worker that is about to claim it. */
 export function markRush(tx: Transaction, { id, line }: StoredTask): void {
-  const rushMs = tx.host.leaseMs === undefined ? RUSH_MS : SHARED_RUSH_MS;
-  tx.summary.rush = { task: id, line: line as string, host: tx.host.id, until: tx.now + rushMs };
+  tx.summary.rush = { task: id, line: line as string, host: tx.host.id, until: tx.now + timingsOf(tx.host).rushMs };
 }
 
 /** For a view that lacks the latest hand-overs of a rush which is known to be going on. */
-export function prolongRush({ summary, now }: Transaction): void {
-  if (summary.rush) summary.rush.until = now + RUSH_MS;
+export function prolongRush({ summary, now, host }: Transaction): void {
+  if (summary.rush) summary.rush.until = now + timingsOf(host).rushMs;
 }

@@ -1,6 +1,5 @@
-/** Work this short is over far sooner than the transaction around it. */
-const TRIVIAL_WORK_MS = 0.05;
-const TRIVIAL_WORK_BESIDE_A_ROUND_TRIP_MS = 0.5;
+import type { Timings } from '../../queue/timings.ts';
+
 const RUSH_AFTER = 8;
 const MOST_COUNTED = 32;
 
@@ -9,8 +8,8 @@ export class Rush {
   readonly #trivialMs: number;
   #trivialInARow = 0;
 
-  constructor({ isQueueRemote }: { isQueueRemote: boolean }) {
-    this.#trivialMs = isQueueRemote ? TRIVIAL_WORK_BESIDE_A_ROUND_TRIP_MS : TRIVIAL_WORK_MS;
+  constructor({ trivialWorkMs }: Timings) {
+    this.#trivialMs = trivialWorkMs;
   }
 
   get isOn(): boolean {

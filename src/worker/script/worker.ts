@@ -43,7 +43,7 @@ export class ScriptWorker {
   constructor(shift: Shift) {
     this.#shift = shift;
     this.#output = new Output(shift.site.home);
-    this.#rush = new Rush({ isQueueRemote: shift.site.cluster !== undefined });
+    this.#rush = new Rush(shift.timings);
     this.#files = shift.site.cluster && new LoadedFiles();
   }
 
