@@ -63,7 +63,7 @@ export class AttemptProcesses {
       }
     }
     for (const member of found) this.#members.add(keyOf(member));
-    return [...found].filter(
+    return parentsFirst([...found]).filter(
       (member) => !member.isZombie && member.pid !== process.pid && !this.#unreachable.has(keyOf(member)),
     );
   }
@@ -99,6 +99,14 @@ export class AttemptProcesses {
       if (codeOf(error) !== 'ESRCH') this.#unreachable.add(keyOf(member));
     }
   }
+}
+
+/** The order to signal them in: a shell that saw its child end first would go on to its next line. */
+function parentsFirst(entries: ProcessEntry[]): ProcessEntry[] {
+  const pids = new Set(entries.map(({ pid }) => pid));
+  const ordered = entries.filter(({ parent }) => !pids.has(parent));
+  for (const { pid } of ordered) ordered.push(...entries.filter(({ parent }) => parent === pid));
+  return ordered;
 }
 
 function treeKill(pid: number, signal: NodeJS.Signals): Promise<void> {

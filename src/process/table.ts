@@ -12,6 +12,11 @@ export interface ProcessEntry {
 }
 
 const IS_LINUX = process.platform === 'linux';
+const PAGE_BYTES = 4096;
+/** Of a millisecond each. An exec can hang, as on a network drive that has gone. */
+const MOST_WAITS_FOR_EXEC = 250;
+/** Positions in /proc/<pid>/stat, counted from the state. */
+const STAT = { startTime: 19, memory: 20, codeStart: 23, stackStart: 25, waitStatus: 49 };
 
 export function readProcess(pid: number): ProcessEntry | undefined {
   return IS_LINUX ? readStat(pid) : listWithPs(['-p', String(pid)])[0];
@@ -24,11 +29,16 @@ export function readAllProcesses(): ProcessEntry[] {
 
 /** Whether a process was started with this `NAME=value` in its environment. Only Linux can tell. */
 export function hasVariable(pid: number, entry: string): boolean {
-  return IS_LINUX && `\0${readProcFile(pid, 'environ') ?? ''}`.includes(`\0${entry}\0`);
+  return IS_LINUX && `\0${readPastExec(pid, 'environ') ?? ''}`.includes(`\0${entry}\0`);
 }
 
 export function commandLineOf(pid: number): string {
-  return (IS_LINUX ? readProcFile(pid, 'cmdline') : ps(['-p', String(pid), '-o', 'command='])) ?? '';
+  return (IS_LINUX ? readPastExec(pid, 'cmdline') : ps(['-p', String(pid), '-o', 'command='])) ?? '';
+}
+
+/** How a zombie ended, as `wait` will tell its parent. Only Linux can tell, and 0 may also mean that it won't. */
+export function waitStatusOf(pid: number): number {
+  return IS_LINUX ? Number(statFields(pid)?.[STAT.waitStatus] ?? 0) : 0;
 }
 
 let bootId: string | undefined;
@@ -41,9 +51,9 @@ export function currentBoot(): string {
   return bootId;
 }
 
-function readProcFile(pid: number, name: string): string | undefined {
+function readProcFile(pid: number, name: string, encoding: BufferEncoding = 'utf8'): string | undefined {
   try {
-    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+    return readFileSync(`/proc/${pid}/${name}`, encoding);
   } catch (error) {
     // It has gone, or is another user's. Anything else, such as too many open files, must not pass for a death.
     if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes(codeOf(error) ?? '')) return undefined;
@@ -51,13 +61,36 @@ function readProcFile(pid: number, name: string): string | undefined {
   }
 }
 
-function readStat(pid: number): ProcessEntry | undefined {
+/** During an exec these files are empty, and one that is being read ends early, after a whole number of pages. */
+function readPastExec(pid: number, name: 'environ' | 'cmdline'): string | undefined {
+  let text = readProcFile(pid, name, 'latin1');
+  for (let waits = 0; text !== undefined && text.length % PAGE_BYTES === 0 && waits < MOST_WAITS_FOR_EXEC; waits++) {
+    const program = programOf(pid);
+    text = readProcFile(pid, name, 'latin1');
+    if (program !== undefined && program === programOf(pid)) break;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+  }
+  return text;
+}
+
+/** Where a process's code and stack are, which each exec changes. `undefined` in the middle of one. */
+function programOf(pid: number): string | undefined {
+  const fields = statFields(pid) ?? [];
+  const isInExec = fields[STAT.memory] !== '0' && fields[STAT.codeStart] === '0';
+  return isInExec ? undefined : `${fields[STAT.codeStart]} ${fields[STAT.stackStart]}`;
+}
+
+function statFields(pid: number, count?: number): string[] | undefined {
   const stat = readProcFile(pid, 'stat');
-  if (!stat) return undefined;
   // The name before these fields can hold spaces and brackets.
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
+  return stat ? stat.slice(stat.lastIndexOf(')') + 2).split(' ', count) : undefined;
+}
+
+function readStat(pid: number): ProcessEntry | undefined {
+  const fields = statFields(pid, STAT.startTime + 1);
+  if (!fields) return undefined;
   const [state, parent, group] = fields;
-  const birth = `${currentBoot()}.${fields[19]}`;
+  const birth = `${currentBoot()}.${fields[STAT.startTime]}`;
   return { pid, parent: Number(parent), group: Number(group), birth, isZombie: state === 'Z' || state === 'X' };
 }
 

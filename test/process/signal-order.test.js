@@ -1,15 +1,22 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
 import { identify } from '../../src/process/identity.ts';
 import { AttemptProcesses } from '../../src/process/kill.ts';
+import { withReplaced } from '../support/builtins.js';
 import { sandbox } from '../support/sandbox.js';
 import { until } from '../support/until.js';
 
-test('a shell runs its trap, however long after its child it is signalled', async (t) => {
+const SPARED = 'set -m; (exec -a taskfork:manager sleep 986) >&- 2>&- & set +m;';
+const terminate = (processes) => processes.end('SIGTERM', () => Infinity);
+
+/** What a shell prints when `stop` ends it while it waits for a child. */
+async function lastWords(t, stop, prelude = '') {
   const box = await sandbox(t, { queue: '' });
-  const line = 'trap "echo bye; exit" TERM; sleep 987 & wait; echo next';
+  const line = `${prelude} trap "echo bye; exit" TERM; sleep 987 & wait $!; echo next`;
   const shell = box.start('bash', ['-c', line], { detached: true });
-  await until(() => box.processes('sleep 987').some(({ command }) => command.startsWith('sleep')));
+  const isRunning = (wanted) => box.processes().some(({ command }) => command === wanted);
+  await until(() => isRunning('sleep 987') && (!prelude || isRunning('taskfork:manager 986')));
 
   // As on a busy machine, the killer is held up after each signal.
   const kill = process.kill.bind(process);
@@ -17,7 +24,22 @@ test('a shell runs its trap, however long after its child it is signalled', asyn
     kill(pid, signal);
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30);
   });
-  await new AttemptProcesses(identify(shell.pid), 'none.1').end('SIGTERM', () => Infinity);
+  // As when pids have wrapped around, the shell is listed after its child.
+  const isShell = (name) => name === String(shell.pid);
+  const listShellLast = (list, ...args) => list(...args).sort((a, b) => isShell(a) - isShell(b));
+  await withReplaced(fs, 'readdirSync', listShellLast, () => stop(new AttemptProcesses(identify(shell.pid), 'none.1')));
   slowKill.mock.restore();
-  assert.equal((await shell.done).stdout, 'bye\n');
+  return (await shell.done).stdout;
+}
+
+test('a shell runs its trap, however long after its child it is signalled', async (t) => {
+  assert.equal(await lastWords(t, terminate), 'bye\n');
+});
+
+test('a shell runs its trap also when one of its children is spared', async (t) => {
+  assert.equal(await lastWords(t, terminate, SPARED), 'bye\n');
+});
+
+test('a shell that is killed does not go on to its next command', async (t) => {
+  assert.equal(await lastWords(t, (processes) => processes.killNow()), '');
 });
