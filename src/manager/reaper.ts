@@ -6,6 +6,7 @@ import { isAlive, keyOf } from '../process/identity.ts';
 import { AttemptProcesses } from '../process/kill.ts';
 import { markerOf } from '../process/marker.ts';
 import { currentBoot } from '../process/table.ts';
+import { signalOfZombie } from '../process/zombie.ts';
 import type { Site } from '../queue/open.ts';
 import { isAttempt, type RunningTask, type StopRequest } from '../queue/task.ts';
 import { deadlineOf, stopIfOverdue } from '../queue/transitions/stop.ts';
@@ -104,9 +105,11 @@ export class Reaper {
       const processes = new AttemptProcesses(isScript(task.work) ? holder : command, marker);
       await processes.end(stop?.signal, killAt);
     }
+    // A worker that has stalled can't say how its command ended.
+    const signal = stop && command && signalOfZombie(command);
     await untilExitIsNoted(holder);
     if (!this.#noteOn(task)) await sleep(NOTE_PATIENCE_MS);
-    const outcome = this.#noteOn(task)?.outcome ?? vanished(task);
+    const outcome = this.#noteOn(task)?.outcome ?? { ...vanished(task), signal };
     await this.#scribes.finishDead(task, outcome);
     if (isScript(task.work)) removeExitNote(this.#site.home, keyOf(holder));
   }

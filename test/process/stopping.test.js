@@ -136,6 +136,24 @@ test('a cancel ends a task that is suspended', async (t) => {
   assert.deepEqual(box.processes('taskfork:worker'), []);
 });
 
+const onLinux = { skip: process.platform !== 'linux' && 'needs /proc' };
+
+test('a command that the manager ends for a stalled worker has its signal in the record', onLinux, async (t) => {
+  const box = await sandbox(t, { queue: '' });
+  const id = await box.manager.enqueue(Task.shell("trap '' TERM; echo ready; exec sleep 99"));
+  await box.untilLog(id, 'ready');
+  // Inside a write, so that the worker is not stopped while it holds the queue's lock.
+  await until(() =>
+    box.manager.client.write(function* (tx) {
+      const { command, holder } = (yield* tx.task(id)).claim;
+      return command && process.kill(holder.pid, 'SIGSTOP');
+    }),
+  );
+  assert.equal(await box.manager.cancelTask(id, { grace: 0 }), true);
+  const { exitCode, signal } = await box.manager.getTaskStatus(id);
+  assert.deepEqual([exitCode, signal], [null, 'SIGKILL']);
+});
+
 test('a retry starts only when the processes of the killed attempt are gone', async (t) => {
   const box = await sandbox(t);
   const line =
