@@ -66,6 +66,8 @@ export interface Schedule extends Definition {
   runs: string[];
   /** The ids of the `onFailure` tasks that its runs have led to, likewise. */
   followUps?: string[];
+  /** The runs that a caller has yet to report, and that are not pruned meanwhile. */
+  awaited?: string[];
   /** It is no longer in its file. */
   removed?: true;
 }

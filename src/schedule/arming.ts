@@ -7,8 +7,8 @@ export type Beginning = 'now' | 'just-due';
 
 /** The schedule with a new definition, and with its history. */
 export function redefined(file: string, definition: Definition, stored: Schedule | undefined): Schedule {
-  const { armedFor, next, planned, dueKey, runs = [], followUps } = stored ?? {};
-  return { ...definition, file, armedFor, next, planned, dueKey, runs, followUps };
+  const { armedFor, next, planned, dueKey, runs = [], followUps, awaited } = stored ?? {};
+  return { ...definition, file, armedFor, next, planned, dueKey, runs, followUps, awaited };
 }
 
 /** The schedule with its next occurrence, which stays as it is unless its timing has changed. */

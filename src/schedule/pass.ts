@@ -10,7 +10,7 @@ import { removeTasks } from '../recording/removal.ts';
 import { describeRun, type ScheduledRun } from './overview.ts';
 import { writeAsOwner } from './owner.ts';
 import { isDue, planNext, scheduleAt, takeBack, unfinishedRun } from './planning.ts';
-import { pruneRuns } from './pruning.ts';
+import { keepUntilReported, pruneRuns } from './pruning.ts';
 import { type LoadedFile, storeFile } from './storing.ts';
 
 /** A task that was due, and has been left for the next pass. */
@@ -57,7 +57,7 @@ export async function runPass(client: Client, loaded: LoadedFile): Promise<PassR
     report.skipped.push(...round.skipped);
     awaited = round.awaited;
   }
-  await pruneRuns(await client.site(), keys);
+  await pruneRuns(await client.site(), keys, new Set(report.runs.map(({ id }) => id)));
   return report;
 }
 
@@ -82,7 +82,9 @@ function* plan(tx: Transaction, round: Round, key: string, owner: Owner, dueBy: 
     : yield* heldLock(tx, schedule.spec.lock, round.awaited);
   if (reason) round.skipped.push({ identifier: schedule.identifier, reason });
   const task = reason ? undefined : yield* planNext(tx, file, schedule, owner);
-  if (task) round.awaited.set(task.id, key);
+  if (!task) return;
+  round.awaited.set(task.id, key);
+  yield* keepUntilReported(tx, key, task.id);
 }
 
 /** Takes in the runs that have ended or are locked out. Returns the keys of the schedules that may run again. */

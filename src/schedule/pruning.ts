@@ -9,13 +9,22 @@ import { removeTasks } from '../recording/removal.ts';
 import { scheduleAt } from './planning.ts';
 
 const SCHEDULES_AT_ONCE = 100;
+/** A caller that has not reported a run this long after its end has probably been killed. */
+const AWAITED_FOR_MS = 10 * 60 * 1000;
+
+/** Keeps a run from being pruned until it is given to `pruneRuns` as reported. */
+export function* keepUntilReported(tx: Transaction, key: string, id: string): Steps {
+  const schedule = (yield* tx.get('schedule', key)) as Schedule;
+  schedule.awaited = [...(schedule.awaited ?? []), id];
+  tx.put('schedule', key, schedule);
+}
 
 /** Removes the runs and `onFailure` tasks that these schedules no longer keep, with their logs. */
-export async function pruneRuns(site: Site, keys: readonly string[]): Promise<void> {
+export async function pruneRuns(site: Site, keys: readonly string[], reported = new Set<string>()): Promise<void> {
   for (let start = 0; start < keys.length; start += SCHEDULES_AT_ONCE) {
     function* review(tx: Transaction): Steps<string[]> {
       const ids: string[][] = [];
-      for (const key of keys.slice(start, start + SCHEDULES_AT_ONCE)) ids.push(yield* expiredRuns(tx, key));
+      for (const key of keys.slice(start, start + SCHEDULES_AT_ONCE)) ids.push(yield* expiredRuns(tx, key, reported));
       return ids.flat();
     }
     const expired = await site.queue.write(review);
@@ -27,10 +36,12 @@ export async function pruneRuns(site: Site, keys: readonly string[]): Promise<vo
 }
 
 /** Forgets the runs that are gone, and returns those that should go. */
-function* expiredRuns(tx: Transaction, key: string): Steps<string[]> {
+function* expiredRuns(tx: Transaction, key: string, reported: Set<string>): Steps<string[]> {
   const found = yield* scheduleAt(tx, key);
   if (!found) return [];
   const [schedule, file] = found;
+  const awaited = yield* stillAwaited(tx, schedule, reported);
+  if (awaited.length !== (schedule.awaited?.length ?? 0)) tx.put('schedule', key, Object.assign(schedule, { awaited }));
   const expired: string[][] = [];
   // Each kind is counted by itself, so that alerts push no run out of the history.
   for (const kind of ['runs', 'followUps'] as const) {
@@ -43,7 +54,14 @@ function* expiredRuns(tx: Transaction, key: string): Steps<string[]> {
     expired.push(notKept(tasks, schedule, file));
   }
   if (schedule.removed && schedule.runs.length === 0 && !schedule.followUps?.length) tx.put('schedule', key, undefined);
-  return expired.flat();
+  return expired.flat().filter((id) => !awaited.includes(id));
+}
+
+function* stillAwaited(tx: Transaction, { awaited = [] }: Schedule, reported: Set<string>): Steps<string[]> {
+  const tasks = yield* storedTasks(tx, awaited);
+  return tasks.flatMap(({ id, completedAt = tx.now }) =>
+    reported.has(id) || tx.now - completedAt > AWAITED_FOR_MS ? [] : id,
+  );
 }
 
 function notKept(tasks: StoredTask[], { removed }: Schedule, { keep, keepRemoved }: ScheduleFile): string[] {

@@ -5,7 +5,7 @@ import { runTag, type Schedule, type ScheduleFile, scheduleKey } from '../queue/
 import { describeRun, type ScheduledRun } from './overview.ts';
 import { writeAsOwner } from './owner.ts';
 import { addRun, scheduleAt, unfinishedRun } from './planning.ts';
-import { pruneRuns } from './pruning.ts';
+import { keepUntilReported, pruneRuns } from './pruning.ts';
 import { expectIdentifier } from './reporting.ts';
 import { type LoadedFile, storeFile } from './storing.ts';
 
@@ -18,7 +18,7 @@ export async function runSingle(client: Client, loaded: LoadedFile, identifier: 
     const task = yield* tx.existingTask(id);
     return isFinal(task.status) ? yield* describeRun(tx, task) : undefined;
   });
-  await pruneRuns(await client.site(), [key]);
+  await pruneRuns(await client.site(), [key], new Set([id]));
   return run;
 }
 
@@ -29,7 +29,9 @@ async function addWhenFree(client: Client, loaded: LoadedFile, key: string): Pro
       const [schedule, file] = (yield* scheduleAt(tx, key)) as [Schedule, ScheduleFile];
       const previous = yield* unfinishedRun(tx, schedule);
       if (previous) return { id: previous, isPrevious: true };
-      return { id: (yield* addRun(tx, file, schedule, owner, tx.now)).id, isPrevious: false };
+      const { id } = yield* addRun(tx, file, schedule, owner, tx.now);
+      yield* keepUntilReported(tx, key, id);
+      return { id, isPrevious: false };
     });
     if (!isPrevious) return id;
     await waitOn(client, [id], function* (tx) {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { keepUntilReported } from '../../src/schedule/pruning.ts';
 import { iso, simulation } from './support.js';
 
 const EVERY_MINUTE = { cronExpression: '* * * * *' };
@@ -165,4 +166,18 @@ test('however planning, reloads and ends of runs interleave, each occurrence on 
     );
   });
   await fc.assert(property, { seed: 1, numRuns: 20 });
+});
+
+test('a run whose caller was killed before it could report it is pruned ten minutes after its end', async (t) => {
+  const simulated = await simulation(t, '2030-01-01T00:00:30Z');
+  await simulated.start({ job: { cronExpression: '* * * * *' } }, { keepTaskExecutionHistory: 1 });
+  await simulated.runUntil('2030-01-01T00:01:00Z');
+  await simulated.site.queue.write(function* (tx) {
+    const [[key, { runs }]] = yield* tx.scan('schedule');
+    yield* keepUntilReported(tx, key, runs[0]);
+  });
+  await simulated.runUntil('2030-01-01T00:11:00Z');
+  assert.equal((await simulated.tasks()).length, 2);
+  await simulated.runUntil('2030-01-01T00:12:00Z');
+  assert.equal((await simulated.tasks()).length, 1);
 });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { InvalidInputError, Scheduler, Task } from 'taskfork';
+import { freePort } from '../support/mongod.js';
 import { until } from '../support/until.js';
 import { untilFile } from '../support/works.js';
 import { project } from './support.js';
@@ -147,7 +148,7 @@ test('list and show give the definition and the next runs, with no secret or esc
 tasks:
   ping:
     label: "Ping \\e[31m"
-    http: { url: 'http://me:secret@127.0.0.1:1/', headers: { Authorization: secret } }
+    http: { url: 'http://me:secret@127.0.0.1:${await freePort()}/', headers: { Authorization: secret } }
     env: { TOKEN: secret }
     cronExpression: '@yearly'
     firstExecution: 2991-01-01`,
@@ -197,3 +198,22 @@ test('onFailure tasks are pruned like runs, and go with their schedule', async (
   await box.scheduler.run();
   assert.deepEqual(await box.manager.listTasks(), []);
 });
+
+for (const call of ['runSingle', 'run']) {
+  test(`${call} reports its run, though another process prunes the history before it looks`, async (t) => {
+    const box = await project(t, "keepTaskExecutionHistory: 1\ntasks: { job: { shell: 'false' } }");
+    const { poller } = box.manager.client;
+    const lookLate = t.mock.method(poller, 'until', async (check) => {
+      lookLate.mock.restore();
+      await box.cli(['schedule', 'run-single', 'job']);
+      return poller.until(check);
+    });
+    const runs = call === 'run' ? (await box.scheduler.run()).runs : [await box.scheduler.runSingle('job')];
+    assert.deepEqual(outcomes({ runs }), ['job failed']);
+    const kept = await box.manager.listTasks();
+    assert.deepEqual(
+      kept.map(({ id }) => id === runs[0].id),
+      [false],
+    );
+  });
+}
