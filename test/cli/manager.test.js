@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { parseEnv } from 'node:util';
 import { Home } from '../../src/home/home.ts';
 import { ensureManager } from '../../src/home/presence.ts';
+import { freePort } from '../support/mongod.js';
 import { until } from '../support/until.js';
 import { untilFile } from '../support/works.js';
 import { cliSandbox } from './support.js';
@@ -80,7 +81,7 @@ test('the launchd job spares the tasks, and quotes its paths', async (t) => {
 
 test('a queue’s password goes into a private file, and not into the unit', async (t) => {
   const box = await cliSandbox(t);
-  const url = "mongodb://ann:hunter2$'@127.0.0.1:1/jobs?w=majority";
+  const url = `mongodb://ann:hunter2$'@127.0.0.1:${await freePort()}/jobs?w=majority`;
   const { stdout, stderr } = await box.cli(['manager', 'unit', '--format', 'systemd', '--queue', url]);
   const status = await box.cli(['manager', 'status', '--queue', url]);
   assert.match(status.stdout, /ann:\*\*\*@/);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { skipWithoutMongo, startMongod } from '../support/mongod.js';
+import { freePort, skipWithoutMongo, startMongod } from '../support/mongod.js';
 import { until } from '../support/until.js';
 import { project } from './support.js';
 
@@ -42,6 +42,6 @@ tasks:
 });
 
 test('a schedule on MongoDB needs a name', async (t) => {
-  const box = await project(t, 'lockStorage: mongodb://127.0.0.1:1/jobs\ntasks:');
+  const box = await project(t, `lockStorage: mongodb://127.0.0.1:${await freePort()}/jobs\ntasks:`);
   await assert.rejects(box.scheduler.run(), /needs a "name"/);
 });
