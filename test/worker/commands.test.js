@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { Task } from 'taskfork';
 import { kill } from '../support/processes.js';
@@ -49,6 +50,36 @@ test('commands', async (t) => {
     const line = 'echo $TASKFORK_TASK_ID; pwd >&2; cat; echo $ADDED >&2; echo $$';
     const { id, pid } = await queued(box, Task.shell(line), undefined, { cwd: box.dir, env: { ADDED: 'yes' } });
     assert.equal(await box.log(id), `${id}\n${box.dir}\nyes\n${pid}\n`);
+  });
+
+  await t.test('keep their log when they open /dev/stdout or /dev/stderr', async () => {
+    const line = 'echo one; echo two >/dev/stderr; echo three >/dev/stdout; echo four | tee /dev/stderr >/dev/null';
+    for (const submit of [queued, queued, forked]) {
+      assert.equal(await box.log((await submit(box, Task.shell(line))).id), 'one\ntwo\nthree\nfour\n');
+    }
+  });
+
+  await t.test('have all their output stored at their end, also with a process left in the background', async () => {
+    const expected = `${Array.from({ length: 100_000 }, (_, index) => index + 1).join('\n')}\n`;
+    for (const line of ['seq 100000', 'sleep 99 & seq 100000']) {
+      assert.equal(await box.log((await queued(box, Task.shell(line))).id), expected);
+    }
+  });
+
+  await t.test('may leave a process that prints on, into their own log, when the worker is gone', async () => {
+    const line = '(until [ -e go ]; do sleep 0.01; done; echo late) & echo $PPID';
+    for (const submit of [queued, forked]) {
+      rmSync(box.path('go'), { force: true });
+      const { id } = await submit(box, Task.shell(line), undefined, { cwd: box.dir });
+      const next = await submit(box, Task.shell('echo next'));
+      const worker = Number(await box.log(id));
+      const isRunning = () => box.processes('taskfork:worker').some(({ pid }) => pid === worker);
+      if (isRunning()) kill(worker);
+      await until(() => !isRunning());
+      box.write('go');
+      await box.untilLog(id, 'late');
+      assert.equal(await box.log(next.id), 'next\n');
+    }
   });
 
   await t.test('are refused at submission if they are malformed', () => {

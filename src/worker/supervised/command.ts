@@ -2,7 +2,6 @@ import { closeSync, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { errorRecord } from '../../common/error-record.ts';
-import { openPrivateFile } from '../../common/files.ts';
 import { environmentFor } from '../../home/environments.ts';
 import { identify } from '../../process/identity.ts';
 import { AttemptProcesses } from '../../process/kill.ts';
@@ -11,6 +10,7 @@ import { maxAttemptsOf, type StopRequest } from '../../queue/task.ts';
 import { noteCommand } from '../../queue/transitions/claim.ts';
 import { exitOutcome, type Outcome } from '../../work/outcome.ts';
 import type { CommandWork, ShellWork } from '../../work/reference.ts';
+import { openOutput } from './output.ts';
 import type { Runner } from './runner.ts';
 
 /** Linux refuses a longer variable. */
@@ -22,8 +22,8 @@ export const runCommand: Runner = (shift, { task, params }, outputFile) => {
   if (params !== undefined && Buffer.byteLength(params) <= MAX_PARAMS_VARIABLE_BYTES) env.TASKFORK_PARAMS = params;
   const [program, ...args] = argvOf(task.work as CommandWork | ShellWork, env) as [string, ...string[]];
 
-  const output = openPrivateFile(outputFile, 'a');
-  const stdio = ['ignore', output, output] as unknown as 'ignore';
+  const output = openOutput(shift.site.home, outputFile);
+  const stdio = ['ignore', output.descriptor, output.descriptor] as unknown as 'ignore';
   const subprocess = execa(program, args, {
     cwd,
     env,
@@ -33,7 +33,7 @@ export const runCommand: Runner = (shift, { task, params }, outputFile) => {
     cleanup: false,
     reject: false,
   });
-  closeSync(output);
+  closeSync(output.descriptor);
 
   const root = subprocess.pid === undefined ? undefined : identify(subprocess.pid);
   const processes = new AttemptProcesses(root, markerOf(task));
@@ -56,7 +56,7 @@ export const runCommand: Runner = (shift, { task, params }, outputFile) => {
     return exitOutcome('The command', exitCode, signal);
   };
   return {
-    outcome: awaitOutcome(),
+    outcome: awaitOutcome().finally(() => output.finish?.()),
     stop(request): Promise<void> {
       stopRequest = request;
       ended ??= processes.end(request.signal, () => (stopRequest as StopRequest).killAt);
