@@ -56,7 +56,8 @@ class PipedOutput implements CommandOutput {
     this.#log = log;
     this.#file = file;
     const fd = openSync(`/proc/self/fd/${pipe}`, FOR_READING);
-    this.descriptor = openSync(`/proc/self/fd/${pipe}`, constants.O_WRONLY);
+    // Readable too, so that this worker's death breaks no pipe, which would send a script on to its next line.
+    this.descriptor = openSync(`/proc/self/fd/${pipe}`, constants.O_RDWR);
     const onread = { buffer, callback: (length: number) => this.#store(buffer.subarray(0, length)) };
     this.#reader = new Socket({ fd, writable: false, onread } as SocketConstructorOpts).once('end', () => {
       this.#hasEnded = true;
@@ -104,7 +105,7 @@ class PipedOutput implements CommandOutput {
     } while (this.#waitingForRoom);
   }
 
-  /** What the command has left in the background may outlive this worker, and must not get a broken pipe then. */
+  /** What the command has left in the background may outlive this worker, and needs a reader then too. */
   #leaveToCat(): void {
     spawn('cat', { env, stdio: [this.#pipe, this.#log, 'ignore'], cwd: '/', detached: true })
       .on('error', console.error)
