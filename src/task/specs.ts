@@ -48,7 +48,8 @@ export class SpecWriter {
     if (env || cwd) Object.assign(spec, { env: undefined, cwd: undefined });
 
     if (data !== undefined) spec.params = encodeJson(data, 'data');
-    else if (params !== undefined) spec.params = encodeJson(params, 'params');
+    // What is stored for a request is its body, and params are not for its target to see.
+    else if (params !== undefined && ref.kind !== 'http') spec.params = encodeJson(params, 'params');
     if (ref.kind === 'http') spec.timeout ??= HTTP_TIMEOUT_MS;
     if (spec.timeout === 0) spec.timeout = undefined;
     if (isScript(ref) && (typeof work !== 'function' || isClass(work))) spec.unseen = true;

@@ -35,6 +35,19 @@ test('every method but HEAD carries the data as JSON', async (t) => {
   }
 });
 
+test('a request with no data has no body whatever its params, except that an onFailure sends the record', async (t) => {
+  const [box, target] = [await sandbox(t), await startTarget(t)];
+  const request = Task.http({ url: target.url });
+  for (const params of [{}, { internal: 'x' }]) {
+    await box.manager.waitForTask(await box.manager.enqueue(request, params));
+    const { body, headers } = target.requests.at(-1);
+    assert.deepEqual([body, headers['content-type']], ['', undefined]);
+  }
+  const id = await box.manager.enqueue(Task.shell('exit 1'), {}, { onFailure: request });
+  const record = JSON.parse((await until(() => target.requests[2])).body);
+  assert.deepEqual([record.id, record.status], [id, 'failed']);
+});
+
 test('requests share a connection', async (t) => {
   const [box, target] = [await sandbox(t), await startTarget(t)];
   await box.manager.setConcurrency(1);
