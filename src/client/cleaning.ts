@@ -14,17 +14,32 @@ export interface CleanOptions {
   before?: number | Date;
   /** Only says what would be removed. */
   dry?: boolean;
+  /** Also removes a task whose handler fails or can't be loaded. What that handler stored is left behind. */
+  force?: boolean;
 }
 
 const PAGE = 500;
 
 /** Removes finished tasks with their logs and values, and yields their records a page at a time. */
-export async function* cleanTasks(client: Client, options: CleanOptions): AsyncGenerator<StatusRecord[]> {
-  expectOptions(options, ['name', 'status', 'before', 'dry']);
+export async function* cleanTasks(
+  client: Client,
+  options: CleanOptions,
+  onLeftBehind: (message: string) => void = () => undefined,
+): AsyncGenerator<StatusRecord[]> {
+  expectOptions(options, ['name', 'status', 'before', 'dry', 'force']);
   const name = options.name === undefined ? undefined : expectKey(options.name, 'The option "name"');
   const statuses = expectStatuses(options.status ?? FINAL_STATUSES).filter(isFinal);
   const before = options.before === undefined ? Infinity : expectTime(options.before, 'The option "before"');
   const isDry = expectBoolean(options.dry ?? false, 'The option "dry"');
+  const isForced = expectBoolean(options.force ?? false, 'The option "force"');
+
+  // A task that can't be removed must not shield those on later pages.
+  let failure: unknown;
+  const remove = async (ids: string[]): Promise<string[]> =>
+    removeTasks(await client.site(), ids, isForced ? onLeftBehind : undefined).catch((error) => {
+      failure ??= error;
+      return [];
+    });
 
   for (const status of statuses) {
     for (let above: number | undefined = 0; above !== undefined; ) {
@@ -35,9 +50,10 @@ export async function* cleanTasks(client: Client, options: CleanOptions): AsyncG
         return { records: yield* statusRecordsOf(tx, old), last: tasks[PAGE - 1]?.seq };
       });
       const ids = page.records.map(({ id }) => id);
-      const removed = new Set(isDry || ids.length === 0 ? ids : await removeTasks(await client.site(), ids));
+      const removed = new Set(isDry || ids.length === 0 ? ids : await remove(ids));
       if (removed.size > 0) yield page.records.filter(({ id }) => removed.has(id));
       above = page.last;
     }
   }
+  if (failure) throw failure;
 }

@@ -124,3 +124,25 @@ test('clean removes the finished tasks that match, and never an unfinished one',
     [pending],
   );
 });
+
+test('a task whose handler is gone shields no other from clean, and goes with --force', async (t) => {
+  const box = await cliSandbox(t);
+  const module = box.write(
+    'gone.js',
+    "import { FileHandler } from 'taskfork'; export class Gone extends FileHandler { static module = import.meta.url }",
+  );
+  const id = await box.script(`import { Gone } from './gone.js';
+    console.log((await Task.wait(await Task.run(new Gone({ dir: 'store' }), () => 1))).id);`);
+  await box.finishShell('exit 1');
+  rmSync(module);
+  const remaining = async () => (await box.manager.listTasks()).map((task) => task.id);
+
+  await box.fails(
+    ['clean'],
+    1,
+    new RegExp(`Task ${id} was not cleaned.*gone\\.js.*--force.*leaves its log and values`),
+  );
+  assert.deepEqual(await remaining(), [id]);
+  await box.fails(['clean', '--force'], 0, new RegExp(`log and values of task ${id} are left.*\\nRemoved 1 task`));
+  assert.deepEqual(await remaining(), []);
+});

@@ -8,6 +8,7 @@ import { selectStatuses } from '../input/statuses.ts';
 import { commaList, pastTime } from '../input/values.ts';
 import { plural } from '../output/format.ts';
 import { note, print, printJson } from '../output/print.ts';
+import { escapeLines } from '../output/text.ts';
 import { managerOf, wantsJson } from '../session.ts';
 import { renderTasks } from '../tasks/task-table.ts';
 
@@ -16,6 +17,7 @@ interface Flags {
   status?: string[];
   before?: number;
   dry?: boolean;
+  force?: boolean;
   verbose?: boolean;
 }
 
@@ -30,6 +32,7 @@ export function define(command: Command): void {
       pastTime('--before'),
     )
     .option('--dry', 'only count them')
+    .option('--force', 'also those whose handler fails or is gone, leaving behind what it stored')
     .option('-v, --verbose', 'show them')
     .action(clean);
   addExamples(command, {
@@ -38,14 +41,15 @@ export function define(command: Command): void {
   });
 }
 
-async function clean({ task, status, before, dry, verbose }: Flags, command: Command): Promise<void> {
+async function clean({ task, status, before, dry, force, verbose }: Flags, command: Command): Promise<void> {
   const statuses = status && selectStatuses(status);
   if (statuses && !statuses.some(isFinal)) {
     throw new InvalidInputError('Only completed, failed and cancelled tasks can be removed. Cancel the others first.');
   }
   const shown: StatusRecord[] = [];
   let count = 0;
-  for await (const page of cleanTasks(managerOf(command).client, { name: task, status: statuses, before, dry })) {
+  const options = { name: task, status: statuses, before, dry, force };
+  for await (const page of cleanTasks(managerOf(command).client, options, (text) => note(escapeLines(text)))) {
     count += page.length;
     if (verbose || wantsJson(command)) shown.push(...page);
   }
