@@ -5,6 +5,7 @@ import { isCustom, rebuildHandler } from '../attach/rebuild.ts';
 import { BINDING } from '../handler/binding.ts';
 import { Handler, type TaskHandler } from '../handler/handler.ts';
 import { localize } from '../queue/hosts/localize.ts';
+import { setPercent } from '../queue/transitions/values.ts';
 import type { Client } from './client.ts';
 import { readTask } from './reading.ts';
 import { expectProgress, isSettled, lendSlotTo } from './waiting.ts';
@@ -33,6 +34,7 @@ export async function attachTo(client: Client, id: string): Promise<TaskHandler>
         stopLending();
       };
     },
+    setPercent: ref && ((percent) => client.write((tx) => setPercent(tx, id, percent))),
   };
   const hasConnection = handler.open !== Handler.prototype.open || handler.close !== Handler.prototype.close;
   return isCustom(ref) && hasConnection ? openOnDemand(handler) : handler;

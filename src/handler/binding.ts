@@ -15,6 +15,8 @@ interface QueueLink {
   hasEnded(): Awaitable<boolean>;
   /** Calls the listener when the task may have changed, until the returned function is called. */
   onChange(listener: () => void): () => void;
+  /** Puts progress into the status record. Absent where the handler's values are in the queue already. */
+  setPercent?(percent: number): Promise<void>;
 }
 
 /** taskfork's own state in a handler. It sits under a symbol, out of the way of a subclass's fields. */

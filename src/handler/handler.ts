@@ -70,7 +70,9 @@ export abstract class Handler<Options extends object = Untyped> {
   async setPercent(percent: number): Promise<void> {
     if (typeof percent !== 'number' || Number.isNaN(percent)) refuse('The percent', 'a number from 0 to 100', percent);
     const inRange = Math.min(Math.max(percent, 0), 100);
-    await (this[BINDING].attempt?.setPercent?.(inRange) ?? this.set('percent', inRange));
+    const { attempt, queue } = this[BINDING];
+    if (queue?.setPercent) await queue.setPercent(inRange);
+    await (attempt?.setPercent?.(inRange) ?? this.set('percent', inRange));
   }
 
   async getPercent(): Promise<number> {

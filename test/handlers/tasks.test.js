@@ -40,6 +40,12 @@ describeEachChoice(({ handler, isCustom }) => {
     }
   });
 
+  test('progress that is set from outside the task reaches its status record', async (t) => {
+    const { box, id, reader } = await run(t, () => {}, {}, { delay: 3_600_000 });
+    await reader.setPercent(30);
+    assert.equal((await box.manager.getTaskStatus(id)).percent, 30);
+  });
+
   test('calls that are not awaited keep their order, and are stored before the end', async (t) => {
     const { reader, ended } = await run(t, (handler) => {
       for (let index = 0; index < 2000; index++) {
