@@ -2,6 +2,7 @@ import { sleep } from '../common/alarm.ts';
 import { steadyNow } from '../common/clock.ts';
 import { errorRecord } from '../common/error-record.ts';
 import { readExitNote, removeExitNote } from '../home/exit-notes.ts';
+import type { Home } from '../home/home.ts';
 import { isAlive, keyOf } from '../process/identity.ts';
 import { AttemptProcesses } from '../process/kill.ts';
 import { markerOf } from '../process/marker.ts';
@@ -12,7 +13,7 @@ import { isAttempt, type RunningTask, type StopRequest } from '../queue/task.ts'
 import { deadlineOf, stopIfOverdue } from '../queue/transitions/stop.ts';
 import type { Outcome } from '../work/outcome.ts';
 import { isScript } from '../work/reference.ts';
-import { type ExitNote, untilExitIsNoted } from '../worker/launch.ts';
+import { type ExitNote, untilExitIsNoted, whereLastWordsAre } from '../worker/launch.ts';
 import type { Scribes } from './scribes.ts';
 import type { Survey } from './survey.ts';
 
@@ -109,7 +110,7 @@ export class Reaper {
     const signal = stop && command && signalOfZombie(command);
     await untilExitIsNoted(holder);
     if (!this.#noteOn(task)) await sleep(NOTE_PATIENCE_MS);
-    const outcome = this.#noteOn(task)?.outcome ?? { ...vanished(task), signal };
+    const outcome = this.#noteOn(task)?.outcome ?? { ...vanished(this.#site.home, task), signal };
     await this.#scribes.finishDead(task, outcome);
     if (isScript(task.work)) removeExitNote(this.#site.home, keyOf(holder));
   }
@@ -120,9 +121,9 @@ export class Reaper {
   }
 }
 
-function vanished({ claim }: RunningTask): Outcome {
+function vanished(home: Home, { claim }: RunningTask): Outcome {
   const cause = claim.holder.birth.startsWith(currentBoot())
-    ? 'was killed, or crashed, as it does when it runs out of memory'
-    : 'was lost when the machine restarted';
-  return { error: errorRecord('WorkerLostError', `The worker (pid ${claim.holder.pid}) ${cause}.`) };
+    ? `was killed, or crashed, as it does when it runs out of memory. ${whereLastWordsAre(home)}`
+    : 'was lost when the machine restarted.';
+  return { error: errorRecord('WorkerLostError', `The worker (pid ${claim.holder.pid}) ${cause}`) };
 }

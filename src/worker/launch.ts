@@ -1,6 +1,7 @@
 // Starting a worker, as its parent sees it: fork it, claim the task in its name, then let it go. It runs the task if it
 // finds that claim, so a kill of the parent at any point strands nothing.
 import type { ChildProcess } from 'node:child_process';
+import { isCustom } from '../attach/rebuild.ts';
 import { sqliteAddon } from '../common/sqlite.ts';
 import { readExitNote, writeExitNote } from '../home/exit-notes.ts';
 import type { Home } from '../home/home.ts';
@@ -10,6 +11,7 @@ import { inheritableEnvironment } from '../process/marker.ts';
 import type { AttemptId, TaskSpec } from '../queue/task.ts';
 import { exitOutcome, type Outcome } from '../work/outcome.ts';
 import { isScript } from '../work/reference.ts';
+import { withNodeOptionsSetAside } from './node-options.ts';
 
 /**
  * A fork takes time in proportion to the parent's memory, so a worker that does little else keeps that small.
@@ -65,29 +67,30 @@ export function launchWorker(
 ): LaunchedWorker | undefined {
   const { work, context, isolate } = spec;
   const kind = isScript(work) ? 'script' : work.kind === 'http' ? 'http' : 'command';
-  const runsUserCode = kind === 'script' || isolate;
+  const isLikeSubmitter = kind === 'script' || isolate;
   const orders: Orders = {
     id,
     kind,
     workerKey: isolate ? undefined : context.workerKey,
-    sqliteAddon: runsUserCode && context.node !== process.execPath ? undefined : sqliteAddon(),
+    sqliteAddon: isLikeSubmitter && context.node !== process.execPath ? undefined : sqliteAddon(),
   };
+  const env = isLikeSubmitter ? environment() : sharedEnvironment(home, kind === 'http' ? context.env : undefined);
   const child = detach('worker', {
     args: [JSON.stringify(orders)],
     log: home.ownLog,
     stdin: 'pipe',
-    nodeFlags: kind === 'command' && !runsUserCode && !home.queueUrl ? FORKING_FLAGS : [],
-    ...(runsUserCode
-      ? { env: environment(), node: context.node, cwd: context.cwd }
-      : { env: sharedEnvironment(home, kind === 'http' ? context.env : undefined) }),
+    nodeFlags: kind === 'command' && !isLikeSubmitter && !home.queueUrl ? FORKING_FLAGS : [],
+    env: kind === 'script' || isCustom(spec.handler) ? env : withNodeOptionsSetAside(env),
+    ...(isLikeSubmitter && { node: context.node, cwd: context.cwd }),
   });
   if (child.pid === undefined) return undefined;
 
   const identity = identify(child.pid);
   const noteExit = (exitCode: number | null, signal: string | null): void => {
     if (exitCode === 0 || readExitNote(home, identity)) return;
-    const note: ExitNote = { outcome: exitOutcome('The worker', exitCode ?? undefined, signal ?? undefined) };
-    writeExitNote(home, identity, note);
+    const outcome = exitOutcome('The worker', exitCode ?? undefined, signal ?? undefined);
+    if (outcome.error && !signal) outcome.error.message += ` ${whereLastWordsAre(home)}`;
+    writeExitNote(home, identity, { outcome } satisfies ExitNote);
   };
   children.set(keyOf(identity), child);
   child.once('exit', noteExit).once('exit', () => children.delete(keyOf(identity)));
@@ -98,6 +101,11 @@ export function launchWorker(
     release: () => child.stdin?.destroy(),
     dismiss: () => child.off('exit', noteExit).kill('SIGKILL'),
   };
+}
+
+/** For the error of a worker that died unexplained. Until it has begun a task, it does not print to that task's log. */
+export function whereLastWordsAre(home: Home): string {
+  return `If the task's log does not say why, see ${home.ownLog}.`;
 }
 
 function sharedEnvironment(home: Home, added: Record<string, string> | undefined): Record<string, string> {

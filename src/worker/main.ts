@@ -9,12 +9,14 @@ import type { RunningTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { type Assignment, assignmentOf } from '../queue/transitions/claim.ts';
 import type { Orders } from './launch.ts';
+import { restoreNodeOptions } from './node-options.ts';
 import { ScriptWorker } from './script/worker.ts';
 import { Shift } from './shift.ts';
 
 async function main(): Promise<void> {
   // Taken off the command line, which a launching script reads when it is imported.
   const orders: Orders = JSON.parse(process.argv.pop() as string);
+  restoreNodeOptions();
   setSqliteAddon(orders.sqliteAddon);
   const site = await openSite(new Home());
 

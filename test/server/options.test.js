@@ -109,7 +109,11 @@ test('an attempt that times out before its worker is up gets its line too', asyn
   const { box, target, task, add } = await setUp(t);
   const gate = box.write(
     'gate.cjs',
-    `while (process.argv0.endsWith('worker') && !require('node:fs').existsSync(__dirname + '/go')) {
+    `const processes = require('node:child_process');
+    const { spawn } = processes;
+    // A worker that sends requests does not take NODE_OPTIONS.
+    processes.spawn = (node, args, options) => spawn(node, ['--require', __filename, ...args], options);
+    while (process.argv0.endsWith('worker') && !require('node:fs').existsSync(__dirname + '/go')) {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     }`,
   );
