@@ -89,14 +89,14 @@ export class Driver<Data = Untyped, Result = Untyped, Given = Data> {
     this.#definition.task.drivers.remove(this.name, this.#definition);
   }
 
-  /** Marks this attempt as a success, provided that the work then returns in time. */
-  success(): void {
+  /** Marks this attempt as a success, provided that the work then returns in time. It can be passed as a callback. */
+  readonly success = (): void => {
     this.#attemptFor('success()').claimsSuccess = true;
-  }
+  };
 
-  failure(): void {
+  readonly failure = (): void => {
     this.#attemptFor('failure()').claimsSuccess = false;
-  }
+  };
 
   getWeight(): number {
     return this.#definition.weight;

@@ -146,3 +146,17 @@ test('an unknown driver is refused with the nearest name', async () => {
 test('success() on the shared driver points to the one that the work receives', () => {
   assert.throws(() => taskWith({}).driver('a').success(), refusal(/the one that the work receives/));
 });
+
+test('success and failure can be passed as callbacks', async () => {
+  const { logs } = await taskWith({
+    first: (driver) => Promise.reject(new Error('down')).then(driver.success, driver.failure),
+    'second 0 backup': (driver) => Promise.resolve().then(driver.success, driver.failure),
+  }).run();
+  assert.deepEqual(
+    logs.map(({ success, error }) => [success, error]),
+    [
+      [false, null],
+      [true, null],
+    ],
+  );
+});
