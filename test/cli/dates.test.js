@@ -60,3 +60,12 @@ test('a duration needs a unit for each of its numbers', () => {
   for (const text of ['5', '1h30', '-5s', '5 apples', '1,5s', ''])
     assert.throws(() => parse(text), /with its unit/, text);
 });
+
+test('a capital M is refused where it could be minutes or months', () => {
+  const delay = duration('--delay');
+  for (const text of ['1M', '1.5 M', '1y6M', '1M2d']) {
+    for (const parse of [delay, before]) assert.throws(() => parse(text), /minutes \(1m\) or days \(30d\)/, text);
+  }
+  assert.throws(() => before('3M ago'), /minutes or months/);
+  assert.deepEqual(['1m', '1MIN', '1H30M', '5MS'].map(delay), [60_000, 60_000, 5_400_000, 5]);
+});

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { readDuration } from '../../common/durations.ts';
+import { clearerDuration, readDuration } from '../../common/durations.ts';
 import { refuse } from '../../common/expect.ts';
 import type { ServeOptions, Server } from '../../server/index.ts';
 import { type Secrets, secretsOf } from '../../server/secrets.ts';
@@ -43,7 +43,7 @@ export function respell(args: string[], program: Command): string[] {
 function seconds(label: string): Parser<number> {
   return (text) =>
     readDuration(/^[\d.]+$/.test(text) ? `${text}s` : text) ??
-    refuse(label, 'a number of seconds, or a duration with its unit (500ms, 5m)', text);
+    refuse(label, clearerDuration(text) ?? 'a number of seconds, or a duration with its unit (500ms, 5m)', text);
 }
 
 async function run(

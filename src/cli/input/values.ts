@@ -1,13 +1,14 @@
 // Parsers for the values of options. Each takes the option's name, for its message, and gives what commander calls.
 
 import { parseDate } from '../../common/dates.ts';
-import { readDuration } from '../../common/durations.ts';
+import { clearerDuration, readDuration } from '../../common/durations.ts';
 import { refuse } from '../../common/expect.ts';
 
 export type Parser<T> = (text: string) => T;
 
 export function duration(label: string): Parser<number> {
-  return (text) => readDuration(text) ?? refuse(label, 'a duration with its unit (500ms, 30s, 5m, 2h or 7d)', text);
+  const expected = 'a duration with its unit (500ms, 30s, 5m, 2h or 7d)';
+  return (text) => readDuration(text) ?? refuse(label, clearerDuration(text) ?? expected, text);
 }
 
 export function wholeNumber(label: string, minimum = 0): Parser<number> {
@@ -32,8 +33,9 @@ export function futureTime(label: string): Parser<number> {
 export function pastTime(label: string): Parser<number> {
   return (text) => {
     const age = readDuration(text.replace(/ ago$/i, ''));
-    if (age === undefined && /^[\d.]+$/.test(text) && !/\..*\./.test(text)) {
-      refuse(label, 'a date, or an age with its unit (30m, 2h or 7d)', text);
+    const isBareNumber = /^[\d.]+$/.test(text) && !/\..*\./.test(text);
+    if (age === undefined && (isBareNumber || clearerDuration(text))) {
+      refuse(label, clearerDuration(text) ?? 'a date, or an age with its unit (30m, 2h or 7d)', text);
     }
     return age === undefined ? parseDate(text, label, { looking: 'back' }) : Math.max(Date.now() - age, 0);
   };

@@ -1,7 +1,7 @@
 // The shape of a schedule file. It checks the file, and the build turns it into dist/schema.json for editors.
 // Each message completes "… must be".
 import * as v from 'valibot';
-import { readDuration } from '../../common/durations.ts';
+import { clearerDuration, readDuration } from '../../common/durations.ts';
 
 const MAX_KEPT_RUNS = 10_000;
 
@@ -29,7 +29,10 @@ const moment = v.union([v.string(), v.number(), v.date()], 'a date such as 2030-
 const DURATION = 'a duration with its unit, such as 500ms, 30s, 5m or 2h';
 const duration = v.pipe(
   v.union([v.string(), v.number()], DURATION),
-  v.check((value) => typeof value === 'number' || readDuration(value) !== undefined, DURATION),
+  v.check(
+    (value) => typeof value === 'number' || readDuration(value) !== undefined,
+    ({ input }) => clearerDuration(String(input)) ?? DURATION,
+  ),
   v.transform((value) => (typeof value === 'number' ? value : (readDuration(value) as number))),
 );
 
