@@ -1,5 +1,5 @@
 import { InvalidInputError } from '../common/errors.ts';
-import { expectKey, nearestName } from '../common/expect.ts';
+import { expectKey, suggestName } from '../common/expect.ts';
 
 /** Things with unique names, in the order they were added: the tasks of a process, or the drivers of a task. */
 export class Roster<Member> {
@@ -27,7 +27,7 @@ export class Roster<Member> {
     const member = this.#members.get(expectKey(name, `A ${this.#kind}'s name`));
     if (member) return member;
     const known = [...this.#members.keys()];
-    const remedy = known.length > 0 ? `Did you mean ${JSON.stringify(nearestName(name, known))}?` : 'Define it first.';
+    const remedy = known.length > 0 ? suggestName(name, known) : 'Define it first.';
     throw new InvalidInputError(`Unknown ${this.#kind} ${JSON.stringify(name)}. ${remedy}`);
   }
 

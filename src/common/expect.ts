@@ -9,9 +9,26 @@ export function refuse(label: string, expected: string, value: unknown): never {
   throw new InvalidInputError(`${label} must be ${expected}, but it is ${got}.`);
 }
 
-export function nearestName(name: string, known: readonly string[]): string {
-  const { closest } = requireLazily('fastest-levenshtein') as typeof import('fastest-levenshtein');
-  return closest(name, known);
+const MAX_NAMES_LISTED = 30;
+
+/** The remedy for an unknown name: the known one that it may be a slip for, or else a list of them. */
+export function suggestName(name: string, known: readonly string[]): string {
+  const meant = nameMeant(name.toLowerCase(), known);
+  if (meant !== undefined) return `Did you mean ${JSON.stringify(meant)}?`;
+  const listed = known.slice(0, MAX_NAMES_LISTED).map((each) => JSON.stringify(each));
+  const others = known.length > listed.length ? ` and ${known.length - listed.length} more` : '';
+  return `The choices are ${listed.join(', ')}${others}.`;
+}
+
+function nameMeant(given: string, known: readonly string[]): string | undefined {
+  const { closest, distance } = requireLazily('fastest-levenshtein') as typeof import('fastest-levenshtein');
+  const names = known.map((name) => name.toLowerCase());
+  const nearest = closest(given, names);
+  if (distance(given, nearest) < given.length * 0.45) return known[names.indexOf(nearest)];
+  // Swapping two letters counts as two edits, which is a lot in a short name.
+  const lettersOf = (name: string): string => [...name].sort().join('');
+  const isSwap = (name: string): boolean => name.length === given.length && lettersOf(name) === lettersOf(given);
+  return known[names.findIndex((name) => isSwap(name) || (given.length > 2 && name.startsWith(given)))];
 }
 
 /** Checks that `options` is a plain object with none but the known keys. */
@@ -19,7 +36,7 @@ export function expectOptions(options: unknown, known: readonly string[], label 
   if (!isPlainObject(options)) refuse(`The ${label}s`, 'an object', options);
   for (const key in options) {
     if (!known.includes(key)) {
-      throw new InvalidInputError(`Unknown ${label} "${key}". Did you mean "${nearestName(key, known)}"?`);
+      throw new InvalidInputError(`Unknown ${label} "${key}". ${suggestName(key, known)}`);
     }
   }
 }

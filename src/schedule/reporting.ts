@@ -1,6 +1,6 @@
 // What `list` and `show` say. They read the file as it is now, and store nothing.
 import { InvalidInputError } from '../common/errors.ts';
-import { nearestName, refuse } from '../common/expect.ts';
+import { refuse, suggestName } from '../common/expect.ts';
 import type { Untyped } from '../common/types.ts';
 import type { Steps } from '../queue/contract.ts';
 import { type Definition, type Schedule, type ScheduleFile, scheduleKey } from '../queue/schedules.ts';
@@ -102,6 +102,6 @@ export function expectIdentifier<T extends Definition>(identifier: string, known
   const found = known.find((candidate) => candidate.identifier === identifier);
   if (found) return found;
   const names = known.map((candidate) => candidate.identifier);
-  const remedy = names.length > 0 ? `Did you mean "${nearestName(identifier, names)}"?` : 'It has no tasks.';
+  const remedy = names.length > 0 ? suggestName(identifier, names) : 'It has no tasks.';
   throw new InvalidInputError(`The schedule has no task ${JSON.stringify(identifier)}. ${remedy}`);
 }

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { nearestName, refuse } from '../../common/expect.ts';
+import { refuse, suggestName } from '../../common/expect.ts';
 import { isPlainObject } from '../../common/json.ts';
 import type { Untyped } from '../../common/types.ts';
 import { at, type KeyPath, Mistake } from './mistake.ts';
@@ -34,20 +34,18 @@ function explain(issue: v.GenericIssue, parent: KeyPath): never {
   const inner = issue.issues?.find((alternative) => alternative.path);
   if (inner) return explain(inner, path);
   if (isUnknownKey(issue)) {
-    throw new Mistake(path, `This key is unknown. Did you mean "${nearestKey(path)}"?`);
+    throw new Mistake(path, `This key is unknown. ${suggestName(String(path.at(-1)), keysBeside(path))}`);
   }
   if (issue.path?.at(-1)?.origin === 'key') throw new Mistake(path, 'This key is missing. Add it.');
   return at(path, () => refuse('It', issue.message, issue.input));
 }
 
-function nearestKey(path: KeyPath): string {
+function keysBeside(path: KeyPath): string[] {
   let schema: Untyped = fileSchema;
   for (const key of path.slice(0, -1)) {
     const child = schema.entries?.[key] ?? schema.value;
     schema = child.wrapped ?? child;
     schema = schema.options?.at(-1) ?? schema;
   }
-  const known = Object.keys(schema.entries);
-  const given = String(path.at(-1)).toLowerCase();
-  return known.find((key) => key.toLowerCase().startsWith(given)) ?? nearestName(given, known);
+  return Object.keys(schema.entries);
 }
