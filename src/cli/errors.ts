@@ -18,14 +18,16 @@ export class CommandFailure extends Error {
 }
 
 const FAULTS_IN_CODE = ['TypeError', 'RangeError', 'ReferenceError'];
+const NO_DIRECTORY = 'The current directory has been deleted. Change to one that exists, and try again.';
 
 /** Tells the user, and gives the exit code. */
 export function reportError(error: unknown): number {
-  const { name = '', stack, exitCode } = Object(error) as Partial<CommandFailure>;
+  const { name = '', stack, exitCode, syscall } = Object(error) as Partial<CommandFailure & NodeJS.ErrnoException>;
   // Commander has printed its own message, or the help.
   if (String(codeOf(error)).startsWith('commander.')) return exitCode === 0 ? EXIT.ok : EXIT.usage;
 
-  const text = (FAULTS_IN_CODE.includes(name) && stack) || messageOf(error);
+  const message = syscall === 'uv_cwd' && codeOf(error) === 'ENOENT' ? NO_DIRECTORY : messageOf(error);
+  const text = (FAULTS_IN_CODE.includes(name) && stack) || message;
   note(`${paint('red', 'error:', process.stderr)} ${escapeLines(maskPasswords(text))}`);
   if (error instanceof CommandFailure) return error.exitCode;
   return name === 'InvalidInputError' ? EXIT.usage : EXIT.failed;

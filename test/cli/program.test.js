@@ -73,3 +73,16 @@ test('a task is found by its id, the start of it, or its name', async (t) => {
   await box.fails(['status', 'nothing'], 1, /No task has the id or name "nothing"/);
   await box.fails(['status', ''], 2, /The id is empty/);
 });
+
+test('in a deleted directory, what needs it says so and the rest works', async (t) => {
+  const box = await cliSandbox(t);
+  const fromDeleted = (line) =>
+    box.start('sh', ['-c', `mkdir gone && cd gone && rmdir ../gone && taskfork ${line}`]).done;
+  for (const line of ['run -- true', 'add ./job.js', 'list --home here']) {
+    const { code, stderr } = await fromDeleted(line);
+    assert.match(stderr, /error: The current directory has been deleted\. Change to one that exists/, line);
+    assert.equal(code, 1);
+  }
+  const id = await box.queueShell('true', { name: 'later', delay: 3_600_000 });
+  assert.equal(JSON.parse((await fromDeleted('status later --json')).stdout).id, id);
+});

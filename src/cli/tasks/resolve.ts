@@ -1,6 +1,6 @@
 // Finds the task that a user means by an id, the start of one, or a name.
 import type { Client } from '../../client/client.ts';
-import { InvalidInputError } from '../../common/errors.ts';
+import { InvalidInputError, unlessMissing } from '../../common/errors.ts';
 import { UNFINISHED_STATUSES } from '../../common/types.ts';
 import type { Steps } from '../../queue/contract.ts';
 import { listTasks } from '../../queue/listing.ts';
@@ -46,7 +46,7 @@ const originOf = ({ context }: StoredTask): string => context.submittedFrom ?? c
 
 /** Tasks that were submitted from this directory come first. */
 function* newestNamed(tx: Transaction, name: string): Steps<StoredTask | undefined> {
-  const here = process.cwd();
+  const here = unlessMissing(() => process.cwd());
   let newest: StoredTask | undefined;
   let below: number | undefined;
   for (let limit = 1; ; limit = Math.min(limit * 4, LARGEST_PAGE)) {
