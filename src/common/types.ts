@@ -4,6 +4,17 @@ export type Awaitable<T> = T | Promise<T>;
 // biome-ignore lint/suspicious/noExplicitAny: JSON from another process has no static type, as with JSON.parse.
 export type Untyped = any;
 
+type Json = string | number | boolean | null | undefined | readonly Json[] | { readonly [key: string]: Json };
+
+/** What a value is after its trip through JSON, where a `Date` becomes a string. */
+export type AsJson<T> = unknown extends T
+  ? T
+  : T extends Json
+    ? T
+    : T extends { toJSON(): infer Converted }
+      ? Converted
+      : { [Key in keyof T]: AsJson<T[Key]> };
+
 export type FinalStatus = 'completed' | 'failed' | 'cancelled';
 export type Status = 'pending' | 'processing' | 'retrying' | FinalStatus;
 

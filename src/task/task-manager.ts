@@ -10,7 +10,7 @@ import { readTask } from '../client/reading.ts';
 import { retryTasks } from '../client/retrying.ts';
 import { expectTimeout, type RecordsById, waitForTasks } from '../client/waiting.ts';
 import { expectInteger, expectKey, expectOptions, refuse } from '../common/expect.ts';
-import type { Untyped } from '../common/types.ts';
+import type { AsJson, Untyped } from '../common/types.ts';
 import type { TaskHandler } from '../handler/handler.ts';
 import { Home, type HomeOptions } from '../home/home.ts';
 import { type StatusRecord, statusRecordOf } from '../queue/status-record.ts';
@@ -208,7 +208,7 @@ function defaultManager(): TaskManager {
 }
 
 /** A plain string says nothing about its task's result. */
-export type Known<Result> = unknown extends Result ? Untyped : Result;
+export type Known<Result> = unknown extends Result ? Untyped : AsJson<Result>;
 
 export function expectSlots(slots: number | null): number | null {
   return slots === null ? null : expectInteger(slots, 'The concurrency', 1);

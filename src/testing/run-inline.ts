@@ -2,7 +2,7 @@ import type { ErrorRecord } from '../common/error-record.ts';
 import { InvalidInputError } from '../common/errors.ts';
 import { expectOptions } from '../common/expect.ts';
 import { encodeJson } from '../common/json.ts';
-import type { Untyped } from '../common/types.ts';
+import type { AsJson, Untyped } from '../common/types.ts';
 import { BINDING } from '../handler/binding.ts';
 import type { Values } from '../handler/values.ts';
 import { instantiate } from '../work/call.ts';
@@ -23,7 +23,7 @@ export interface InlineOptions {
 
 export interface InlineRun<Result = Untyped> {
   status: 'completed' | 'failed';
-  result: Result | null;
+  result: AsJson<Result> | null;
   error: ErrorRecord | null;
   /** The last that the work reported. */
   percent: number;

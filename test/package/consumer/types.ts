@@ -23,6 +23,20 @@ const counting = new Task(new FileHandler({ dir: 'tasks' }), async (_handler, { 
 const counted = await Task.wait(await counting.run());
 true satisfies IsExactly<typeof counted.result, number | null>;
 
+type Tree = number | Tree[];
+interface Report {
+  times: Date[];
+  last?: { at: Date | null; link: URL };
+  tree: Tree;
+  extra: unknown;
+}
+type Arrived = { times: string[]; last?: { at: string | null; link: string }; tree: Tree; extra: unknown };
+declare const report: () => Report;
+const reported = await Task.wait(await Task.execute(report));
+true satisfies IsExactly<typeof reported.result, Arrived | null>;
+const inline = await runInline(report);
+true satisfies IsExactly<typeof inline.result, Arrived | null>;
+
 (await Task.list({ status: 'failed' })) satisfies StatusRecord[];
 await runInline(Resize, { width: 3 });
 await (await serve({ listen: '127.0.0.1:0' })).close();
