@@ -1,6 +1,6 @@
 import { refuse } from '../common/expect.ts';
 import { newId } from '../common/ids.ts';
-import { type BatchItem, draftOf } from './options.ts';
+import { type BatchItem, copyOfDraft, draftOf } from './options.ts';
 import type { SubmitOptions } from './submitter.ts';
 import type { TaskManager } from './task-manager.ts';
 import { TaskSet } from './task-set.ts';
@@ -12,7 +12,7 @@ export class TaskBatch extends TaskSet {
   constructor(tasks: readonly BatchItem[], { manager }: { manager?: TaskManager } = {}) {
     super(manager);
     if (!Array.isArray(tasks)) refuse('A batch', 'an array of tasks', tasks);
-    this.drafts = Array.from(tasks, draftOf);
+    this.drafts = Array.from(tasks, (item) => copyOfDraft(draftOf(item)));
   }
 
   protected submitOptions(): SubmitOptions {

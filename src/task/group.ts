@@ -2,7 +2,7 @@ import { expectBoolean, expectKey } from '../common/expect.ts';
 import { newId } from '../common/ids.ts';
 import type { Work } from '../work/types.ts';
 import { type Middleware, type MiddlewareStep, toStep } from './middleware.ts';
-import type { PriorityOrOptions } from './options.ts';
+import { copyOfDraft, type PriorityOrOptions } from './options.ts';
 import type { SubmitOptions } from './submitter.ts';
 import { expectSlots, type TaskManager } from './task-manager.ts';
 import { TaskSet } from './task-set.ts';
@@ -21,7 +21,7 @@ export class TaskGroup extends TaskSet {
 
   add<Params>(work: Work<Params>, params?: Params, priorityOrOptions?: PriorityOrOptions): this {
     const options = typeof priorityOrOptions === 'number' ? { priority: priorityOrOptions } : priorityOrOptions;
-    this.drafts.push({ work, params, options: { ...options, group: this.name } });
+    this.drafts.push(copyOfDraft({ work, params, options: { ...options, group: this.name } }));
     return this;
   }
 

@@ -1,7 +1,7 @@
 import { refuse } from '../common/expect.ts';
 import { isPlainObject } from '../common/json.ts';
 import type { Awaitable, Untyped } from '../common/types.ts';
-import type { TaskDraft } from './options.ts';
+import { copyOfDraft, type TaskDraft } from './options.ts';
 
 type Process = (task: TaskDraft) => Awaitable<TaskDraft>;
 
@@ -21,18 +21,13 @@ export function toStep(middleware: Middleware): MiddlewareStep {
 
 export async function applyMiddleware(steps: readonly MiddlewareStep[], draft: TaskDraft): Promise<TaskDraft> {
   // Copies, so that a change to one task does not reach others that were given the same params or options.
-  let task = { ...draft, params: copyOf(draft.params), options: { ...draft.options } };
+  let task = copyOfDraft(draft);
+  // Middleware often adds to the params, so a task without any has an empty object there.
+  if (task.params === undefined) task.params = {};
   for (const step of steps) {
     task = await step(task);
     if (!task?.work) refuse('What middleware returns', 'the task: { work, params, options }', task);
   }
   const hasNoParams = draft.params === undefined && isPlainObject(task.params) && Object.keys(task.params).length === 0;
   return { ...task, params: hasNoParams ? undefined : task.params, options: task.options ?? {} };
-}
-
-// Middleware often adds to the params, so a task without any has an empty object there.
-function copyOf(params: Untyped): unknown {
-  return params === undefined || (params && Object.getPrototypeOf(params) === Object.prototype)
-    ? { ...params }
-    : params;
 }

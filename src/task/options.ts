@@ -9,6 +9,7 @@ import {
   refuse,
 } from '../common/expect.ts';
 import { isPlainObject } from '../common/json.ts';
+import { snapshot } from '../common/snapshot.ts';
 import type { Untyped } from '../common/types.ts';
 import type { Handler } from '../handler/handler.ts';
 import { DEFAULT_RETRY, type RetryPolicy, type TaskSpec } from '../queue/task.ts';
@@ -88,6 +89,11 @@ export function draftOf(item: BatchItem): TaskDraft {
   }
   const { work, class: workClass, params, ...options } = item as Untyped;
   return { work: work ?? workClass, params, options };
+}
+
+/** For a task that is not stored at once, since its caller may go on to change what it passed. */
+export function copyOfDraft({ work, params, options }: TaskDraft): TaskDraft {
+  return { work, params: snapshot(params), options: snapshot(options) };
 }
 
 /** The options that need no more than a check. */

@@ -1,6 +1,7 @@
 import type { CancelOptions } from '../client/cancelling.ts';
 import type { ListOptions } from '../client/listing.ts';
 import { InvalidInputError } from '../common/errors.ts';
+import { snapshot } from '../common/snapshot.ts';
 import type { Untyped } from '../common/types.ts';
 import { type Handler, isHandler, type TaskHandler } from '../handler/handler.ts';
 import type { StatusRecord } from '../queue/status-record.ts';
@@ -43,7 +44,8 @@ export class Task<Params = Untyped, Result = Untyped> {
   constructor(handler: Handler, work: Work<Params, Result>, params?: Params, options?: TaskOptions);
   constructor(...args: Untyped[]) {
     this.#handler = isHandler(args[0]) ? args.shift() : undefined;
-    this.#arguments = args as TaskArguments<Params, Result>;
+    const [work, params, options] = args;
+    this.#arguments = [work, snapshot(params), snapshot(options)];
   }
 
   /** Forks a detached child now, whatever the queue holds. Resolves to the id once the task is stored and forked. */

@@ -1,7 +1,9 @@
 // Checks the forms of work that run no JavaScript of the user's.
+
 import { InvalidInputError } from '../common/errors.ts';
 import { expectOptions, refuse } from '../common/expect.ts';
 import { isPlainObject } from '../common/json.ts';
+import { snapshot } from '../common/snapshot.ts';
 import type { CommandWork, HttpWork, ShellWork } from './reference.ts';
 import type { HttpRequest } from './types.ts';
 
@@ -35,7 +37,7 @@ export function httpWork(request: HttpRequest): HttpWork & { data?: unknown } {
     url: expectHttpUrl(request.url, 'The url'),
     method: expectMethod(request.method ?? 'POST', 'The method'),
     headers: expectHeaders(request.headers ?? {}, 'The headers'),
-    data: request.data,
+    data: snapshot(request.data),
   };
 }
 
