@@ -15,11 +15,13 @@ export interface Environment {
   json(): string;
 }
 
+type WorkerSettings = Pick<Context, 'cwd' | 'env' | 'umask'>;
+
 const MAX_WORKER_KEYS = 1000;
 
 /**
- * Decides which of this process's tasks may share a worker: those with the same environment and directory, as long as
- * none of their files has been edited since such a worker could have loaded it.
+ * Decides which of this process's tasks may share a worker: those with the same environment, directory and umask, as
+ * long as none of their files has been edited since such a worker could have loaded it.
  */
 export class Contexts {
   readonly #home: Home;
@@ -65,8 +67,8 @@ export class Contexts {
     this.#keysSince = Date.now();
   }
 
-  workerKey(cwd: string, env: Context['env']): string {
-    const settings = JSON.stringify([cwd, env]);
+  workerKey(context: WorkerSettings): string {
+    const settings = textOf(context);
     if (this.#workerKeys.size >= MAX_WORKER_KEYS) this.#workerKeys.clear();
     if (!this.#workerKeys.has(settings)) this.#workerKeys.set(settings, `${this.#keysSince.toString(36)}-${newId()}`);
     return this.#workerKeys.get(settings) as string;
@@ -88,8 +90,12 @@ export class Contexts {
     this.#keysSince = Number.parseInt(context.workerKey, 36);
     this.#fileStamps.clear();
     this.#workerKeys.clear();
-    this.#workerKeys.set(JSON.stringify([context.cwd, context.env]), context.workerKey);
+    this.#workerKeys.set(textOf(context), context.workerKey);
   }
+}
+
+function textOf({ cwd, env, umask }: WorkerSettings): string {
+  return JSON.stringify([cwd, env, umask]);
 }
 
 function snapshot(): string {

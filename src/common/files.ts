@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { unlessMissing } from './errors.ts';
+import { withOwnerAccess } from './umask.ts';
 
 export const OWNER_ONLY_FILE = 0o600;
 const OWNER_ONLY_FOLDER = 0o700;
@@ -8,7 +9,7 @@ const OWNER_ONLY_FOLDER = 0o700;
 export function makePrivateFolder(path: string): void {
   // With `recursive`, Node reports a read-only or full disk as ENOENT. Without it, the error is the true one.
   const make = (recursive: boolean): true => {
-    fs.mkdirSync(path, { recursive, mode: OWNER_ONLY_FOLDER });
+    withOwnerAccess(() => fs.mkdirSync(path, { recursive, mode: OWNER_ONLY_FOLDER }));
     return true;
   };
   if (!unlessMissing(() => make(true))) make(false);
@@ -16,10 +17,11 @@ export function makePrivateFolder(path: string): void {
 
 /** Opens a file that only its owner can read, and makes its folder if need be. */
 export function openPrivateFile(file: string, flags: string | number): number {
-  const descriptor = unlessMissing(() => fs.openSync(file, flags, OWNER_ONLY_FILE));
+  const open = (): number => withOwnerAccess(() => fs.openSync(file, flags, OWNER_ONLY_FILE));
+  const descriptor = unlessMissing(open);
   if (descriptor !== undefined) return descriptor;
   makePrivateFolder(dirname(file));
-  return fs.openSync(file, flags, OWNER_ONLY_FILE);
+  return open();
 }
 
 function closeAfter<T>(descriptor: number, use: (descriptor: number) => T): T {

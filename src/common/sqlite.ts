@@ -4,6 +4,7 @@ import type { DatabaseSyncInstance } from '@photostructure/sqlite';
 import addons from 'node-gyp-build';
 import { OWNER_ONLY_FILE } from './files.ts';
 import { requireLazily } from './require.ts';
+import { withOwnerAccess } from './umask.ts';
 
 export type Database = DatabaseSyncInstance;
 
@@ -24,7 +25,7 @@ export function setSqliteAddon(file: string | undefined): void {
 export function openDatabase(file: string): Database {
   const { DatabaseSync } = requireLazily(sqliteAddon()) as typeof import('@photostructure/sqlite');
   // Not for a file that exists: closing any descriptor of it would drop this process's locks on it.
-  if (!existsSync(file)) closeSync(openSync(file, 'a', OWNER_ONLY_FILE));
+  if (!existsSync(file)) closeSync(withOwnerAccess(() => openSync(file, 'a', OWNER_ONLY_FILE)));
   return new DatabaseSync(file);
 }
 

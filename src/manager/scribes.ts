@@ -70,7 +70,8 @@ export class Scribes {
     const { home } = this.#site;
     this.#children++;
     const env = environmentFor(home, context);
-    const child = detach('scribe', { env, log: home.ownLog, node: context.node, cwd: context.cwd, stdin: 'pipe' });
+    const { node, cwd, umask } = context;
+    const child = detach('scribe', { env, log: home.ownLog, node, cwd, umask, stdin: 'pipe' });
     child.stdin?.end(JSON.stringify(transcripts));
     const [exitCode, signal] = await once(child, 'exit').catch(() => []);
     this.#children--;

@@ -3,6 +3,8 @@ import { closeSync, existsSync } from 'node:fs';
 import { messageOf, StorageError } from '../common/errors.ts';
 import { openPrivateFile } from '../common/files.ts';
 import { builtFile, requireLazily } from '../common/require.ts';
+import { withUmask } from '../common/umask.ts';
+import { coverInherited } from './descriptors.ts';
 import { DAEMON_PREFIX } from './marker.ts';
 
 interface DetachOptions {
@@ -13,6 +15,7 @@ interface DetachOptions {
   node?: string;
   nodeFlags?: string[];
   cwd?: string;
+  umask?: number;
   stdin?: 'pipe' | 'ignore';
 }
 
@@ -21,18 +24,20 @@ interface DetachOptions {
  * If it can't be started, the child has no pid.
  */
 export function detach(entry: 'manager' | 'worker' | 'scribe', options: DetachOptions): ChildProcess {
-  const { env, log, args = [], node = process.execPath, nodeFlags = [], cwd, stdin = 'ignore' } = options;
+  const { env, log, args = [], node = process.execPath, nodeFlags = [], cwd, umask, stdin = 'ignore' } = options;
   const script = builtFile(`${entry}.cjs`);
   const { spawn } = requireLazily('node:child_process') as typeof import('node:child_process');
   const output = openLog(log);
   try {
-    const child = spawn(node, [...nodeFlags, script, ...args], {
-      argv0: DAEMON_PREFIX + entry,
-      cwd: cwd !== undefined && existsSync(`${cwd}/.`) ? cwd : '/',
-      env,
-      detached: true,
-      stdio: [stdin, output, output],
-    });
+    const child = withUmask(umask, () =>
+      spawn(node, [...nodeFlags, script, ...args], {
+        argv0: DAEMON_PREFIX + entry,
+        cwd: cwd !== undefined && existsSync(`${cwd}/.`) ? cwd : '/',
+        env,
+        detached: true,
+        stdio: [stdin, output, output, ...coverInherited()],
+      }),
+    );
     child.on('error', ignore).stdin?.on('error', ignore);
     child.unref();
     return child;

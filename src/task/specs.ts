@@ -3,6 +3,7 @@ import { isCustom } from '../attach/rebuild.ts';
 import type { Contexts, Environment } from '../client/contexts.ts';
 import { encodeJson } from '../common/json.ts';
 import type { Untyped } from '../common/types.ts';
+import { currentUmask } from '../common/umask.ts';
 import { type Context, DEFAULT_RETRY, type TaskSpec } from '../queue/task.ts';
 import { classOptionsOf, instantiate, isClass } from '../work/call.ts';
 import { defaultName, describeWork } from '../work/describe.ts';
@@ -25,6 +26,7 @@ export class SpecWriter {
   readonly #contexts: Contexts;
   readonly #origin: () => string;
   readonly #cwd = process.cwd();
+  readonly #umask = currentUmask();
   readonly #works = new Map<Work, KnownWork>();
   readonly #handlers = new Map<unknown, HandlerRef>();
 
@@ -91,7 +93,8 @@ export class SpecWriter {
 
   #context(work: WorkRef, added: Context['env'], cwd = this.#cwd): Context {
     const submittedFrom = cwd === this.#cwd ? undefined : this.#cwd;
-    const shared = { host: '', cwd, submittedFrom, node: process.execPath };
+    const umask = this.#umask;
+    const shared = { host: '', cwd, submittedFrom, node: process.execPath, umask };
     if (work.kind === 'http') {
       // All that a request takes from its submitter's environment is the certificates to trust.
       const certificates = added?.NODE_EXTRA_CA_CERTS ?? process.env.NODE_EXTRA_CA_CERTS;
@@ -100,7 +103,7 @@ export class SpecWriter {
     }
     const { inheritedEnv } = this.#contexts;
     const env = added && inheritedEnv ? { ...inheritedEnv, ...added } : (added ?? inheritedEnv);
-    const workerKey = isScript(work) ? this.#contexts.workerKey(cwd, env) : 'command';
+    const workerKey = isScript(work) ? this.#contexts.workerKey({ cwd, env, umask }) : 'command';
     return { workerKey, environment: this.environment.name, env, ...shared };
   }
 }

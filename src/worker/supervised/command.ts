@@ -2,6 +2,7 @@ import { closeSync, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { errorRecord } from '../../common/error-record.ts';
+import { withUmask } from '../../common/umask.ts';
 import { environmentFor } from '../../home/environments.ts';
 import { identify } from '../../process/identity.ts';
 import { AttemptProcesses } from '../../process/kill.ts';
@@ -17,22 +18,24 @@ import type { Runner } from './runner.ts';
 const MAX_PARAMS_VARIABLE_BYTES = 120_000;
 
 export const runCommand: Runner = (shift, { task, params }, outputFile) => {
-  const { cwd } = task.context;
+  const { cwd, umask } = task.context;
   const env = { ...environmentFor(shift.site.home, task.context), ...attemptVariables(task) };
   if (params !== undefined && Buffer.byteLength(params) <= MAX_PARAMS_VARIABLE_BYTES) env.TASKFORK_PARAMS = params;
   const [program, ...args] = argvOf(task.work as CommandWork | ShellWork, env) as [string, ...string[]];
 
   const output = openOutput(shift.site.home, outputFile);
   const stdio = ['ignore', output.descriptor, output.descriptor] as unknown as 'ignore';
-  const subprocess = execa(program, args, {
-    cwd,
-    env,
-    extendEnv: false,
-    stdio,
-    detached: true,
-    cleanup: false,
-    reject: false,
-  });
+  const subprocess = withUmask(umask, () =>
+    execa(program, args, {
+      cwd,
+      env,
+      extendEnv: false,
+      stdio,
+      detached: true,
+      cleanup: false,
+      reject: false,
+    }),
+  );
   closeSync(output.descriptor);
 
   const root = subprocess.pid === undefined ? undefined : identify(subprocess.pid);

@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { CLI, sandbox } from '../support/sandbox.js';
+import { until } from '../support/until.js';
+import { holding } from '../support/works.js';
+
+test('a task has its submitter’s umask, not the manager’s', async (t) => {
+  const box = await sandbox(t);
+  await holding(box);
+  await box.manager.setConcurrency(2);
+  const printed = await box.script(`
+    const script = () => console.log(process.umask().toString(8).padStart(4, '0'));
+    const tasks = [[script], [script, {}, { isolate: true }], [Task.shell('umask')], [Task.shell('umask'), {}, { delay: 1 }]];
+    for (const umask of [0o077, 0o002]) {
+      process.umask(umask);
+      for (const task of tasks) {
+        const { id } = await Task.wait(await Task.execute(...task));
+        process.stdout.write((await (await Task.attach(id)).readLog()).text);
+      }
+    }`);
+  assert.deepEqual(printed.split('\n'), [...Array(4).fill('0077'), ...Array(4).fill('0002')]);
+});
+
+test('a scheduled run has the umask of whoever asked for it', async (t) => {
+  const box = await sandbox(t);
+  await holding(box);
+  await box.manager.setConcurrency(2);
+  box.write('tasks.yaml', 'tasks:\n  mask:\n    cronExpression: "0 0 1 1 *"\n    shell: umask > mask\n');
+  const line = 'umask 027; "$0" "$1" schedule run-single mask --config tasks.yaml';
+  const { code, stderr } = await box.start('bash', ['-c', line, process.execPath, CLI]).done;
+  assert.equal(code, 0, stderr);
+  assert.equal(await until(() => box.read('mask')), '0027\n');
+});
+
+test('the home stays open to its owner under a umask that would close it', async (t) => {
+  const box = await sandbox(t);
+  await box.script(`
+    process.umask(0o377);
+    for (const work of [() => console.log('hi'), Task.shell('echo hi')]) await Task.wait(await Task.execute(work));`);
+  await box.killEverything();
+  for (const name of ['', ...readdirSync(box.home, { recursive: true })]) {
+    const stats = statSync(join(box.home, name));
+    assert.equal(stats.mode & 0o777, stats.isDirectory() ? 0o700 : 0o600, name);
+  }
+});
+
+test('descriptors that a shell gave the submitter reach neither the manager nor a task', async (t) => {
+  const box = await sandbox(t);
+  const line = '"$0" "$1" add -- sleep 600 9>lock 40>lock 200>lock';
+  const { stdout } = await box.start('bash', ['-c', line, process.execPath, CLI]).done;
+  await box.untilStatus(stdout.trim(), 'processing');
+  await until(() => box.processes().some(({ command }) => command.startsWith('sleep')));
+
+  for (const { pid, command } of box.processes()) {
+    // A process that has just ended lists nothing.
+    const { stdout: listing } = await box.start('ls', ['-l', `/proc/${pid}/fd/`]).done;
+    assert.ok(!listing.includes(box.path('lock')), command);
+  }
+});
