@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { TaskBatch } from 'taskfork';
@@ -89,6 +89,70 @@ test('a worker is not reused after work that', async (t) => {
       assert.deepEqual([status, wasReused], ['completed', false]);
     });
   }
+});
+
+test('output that work ends or corks goes to its own log, and the next task’s is not lost', async (t) => {
+  const box = await sandbox(t);
+  await box.manager.setConcurrency(1);
+  const works = [
+    () => void process.stdout.end('first\n'),
+    () => void process.stderr.end('first\n'),
+    () => void [process.stdout.cork(), process.stdout.cork(), console.log('first')],
+  ];
+  for (const work of works) {
+    const items = [work, () => console.log('second')];
+    const [first, second] = Object.values(await new TaskBatch(items, { manager: box.manager }).wait(60_000));
+    assert.deepEqual([await box.log(first.id), await box.log(second.id)], ['first\n', 'second\n']);
+    assert.notEqual(first.pid, second.pid);
+  }
+});
+
+test('an unreferenced timer of an earlier task', async (t) => {
+  const box = await sandbox(t);
+  await box.manager.setConcurrency(1);
+  const leaveTimer = (_handler, { kind }) => {
+    const act = () => {
+      console.log(`${kind} printed`);
+      setImmediate(globalThis.onFired);
+      if (kind !== 'is harmless') throw new Error(`${kind} broke`);
+    };
+    const actions = {
+      rejects: () => void Promise.resolve().then(act),
+      'throws later': () => setImmediate(act),
+      'sets another': () => setTimeout(act).unref(),
+    };
+    const timer = setInterval(() => {
+      if (!globalThis.onFired) return;
+      clearInterval(timer);
+      (actions[kind] ?? act)();
+    }, 5).unref();
+  };
+  const awaitTimer = async () => {
+    const keepAlive = setInterval(() => {}, 1000);
+    await new Promise((resolve) => Object.assign(globalThis, { onFired: resolve }));
+    globalThis.onFired = clearInterval(keepAlive);
+    console.log('mine');
+  };
+  for (const kind of ['is harmless', 'throws', 'rejects', 'throws later', 'sets another']) {
+    await t.test(kind, async () => {
+      const items = [{ work: leaveTimer, params: { kind } }, awaitTimer, pid];
+      const [first, second, third] = Object.values(await new TaskBatch(items, { manager: box.manager }).wait(60_000));
+      assert.deepEqual([second.pid, second.status, await box.log(second.id)], [first.pid, 'completed', 'mine\n']);
+      const ownLog = readFileSync(box.manager.client.home.ownLog, 'utf8');
+      const isNoted = ownLog.includes(`${first.id} left behind has failed: Error: ${kind} broke`);
+      assert.ok(ownLog.includes(`${kind} printed\n`));
+      assert.deepEqual([isNoted, third.pid !== second.pid], Array(2).fill(kind !== 'is harmless'));
+    });
+  }
+});
+
+test('an unreferenced timer fails the task that set it', async (t) => {
+  const { error } = await queued(await sandbox(t), (handler) => {
+    const keepAlive = setInterval(() => {}, 1000);
+    setTimeout(() => handler.nope(clearInterval(keepAlive))).unref();
+    return new Promise(() => {});
+  });
+  assert.match(error.message, /nope/);
 });
 
 test('what is still pending after five seconds is cut off, and the log says so', async (t) => {

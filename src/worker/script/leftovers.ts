@@ -18,7 +18,8 @@ export class Leftovers {
   #baseline: string[] = [];
   #onLoopEmpty: (() => void) | undefined;
   #checkAgain: (() => void) | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  /** One timer serves task after task, because most are over long before it fires. */
+  readonly #timer = setTimeout(() => this.#checkAgain && setImmediate(this.#checkAgain), POLL_MS).unref();
 
   constructor() {
     const requests = this.#requests;
@@ -77,14 +78,9 @@ export class Leftovers {
     });
   }
 
-  // One timer serves task after task, because most are over long before it fires.
   #poll(check: () => void): void {
     this.#checkAgain = check;
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
-      if (this.#checkAgain) setImmediate(this.#checkAgain);
-      this.#checkAgain = undefined;
-    }, POLL_MS).unref();
+    this.#timer.refresh();
   }
 
   #pendingAmong(resources: string[]): string[] {

@@ -23,7 +23,6 @@ export class Traces {
     });
     this.#environment = process.env;
     process.loadEnvFile = change(process.loadEnvFile);
-    process.umask = change(process.umask as Untyped) as Untyped;
 
     subscribe('child_process', () => {
       this.startedProcesses = true;

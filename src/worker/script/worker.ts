@@ -1,4 +1,5 @@
 import { InvalidInputError, messageOf } from '../../common/errors.ts';
+import { currentUmask } from '../../common/umask.ts';
 import { writeExitNote } from '../../home/exit-notes.ts';
 import { ensureManager } from '../../home/presence.ts';
 import { thisProcess } from '../../process/identity.ts';
@@ -16,8 +17,10 @@ import { failUnopened } from '../unopened.ts';
 import { ScriptAttempt } from './attempt.ts';
 import { Leftovers, SUBPROCESS } from './leftovers.ts';
 import { LoadedFiles } from './loaded-files.ts';
+import { OldTimers } from './old-timers.ts';
 import { Output } from './output.ts';
 import { Rush } from './rush.ts';
+import { Streams } from './streams.ts';
 import { Traces } from './traces.ts';
 
 /** The worker is to exit. */
@@ -33,6 +36,9 @@ export class ScriptWorker {
   readonly #output: Output;
   readonly #leftovers = new Leftovers();
   readonly #environment = process.env;
+  readonly #umask = currentUmask();
+  readonly #streams = new Streams();
+  readonly #oldTimers: OldTimers | undefined;
   readonly #rush: Rush;
   readonly #files: LoadedFiles | undefined;
   #traces: Traces | undefined;
@@ -45,6 +51,7 @@ export class ScriptWorker {
     this.#output = new Output(shift.site.home);
     this.#rush = new Rush(shift.timings);
     this.#files = shift.site.cluster && new LoadedFiles();
+    if (shift.workerKey !== undefined) this.#oldTimers = new OldTimers(shift.site.home.ownLog);
   }
 
   async work(first: Assignment | undefined): Promise<void> {
@@ -59,7 +66,7 @@ export class ScriptWorker {
   }
 
   async #claim(): Promise<Next> {
-    if (this.#files?.anyChanged()) return RETIRE;
+    if (this.#oldTimers?.haveFailed || this.#files?.anyChanged()) return RETIRE;
     const claimant = { holder: thisProcess(), spareLog: this.#output.spareLog() };
     return this.#shift.write((tx) => {
       tx.isRoutine = true;
@@ -83,7 +90,10 @@ export class ScriptWorker {
     const attempt = new ScriptAttempt(this.#shift, assignment, recorder);
     const cwd = process.cwd();
     this.#attempt = attempt;
+    this.#oldTimers?.beginTask(task.id);
     const outcome = await attempt.run(this.#leftovers);
+    this.#oldTimers?.endTask();
+    this.#streams.flush();
     if (attempt.leftPending.includes(SUBPROCESS)) await processesOf(task).end();
     const isOver = !attempt.isBroken && attempt.leftPending.length === 0;
     const isClean = isOver && ++this.#tasksRun < MOST_TASKS && this.#isAsFound(task, cwd);
@@ -151,11 +161,13 @@ export class ScriptWorker {
   #isAsFound(task: RunningTask, cwd: string): boolean {
     const traces = this.#traces;
     if (!traces?.environmentIsIntact || process.exitCode || currentDirectory() !== cwd) return false;
+    if (this.#streams.areSpoiled || this.#oldTimers?.haveFailed || currentUmask() !== this.#umask) return false;
     // Stopping a later task would kill what this one left running.
     return !traces.startedProcesses || processesOf(task).find().length === 0;
   }
 
   #onUncaught(error: unknown): void {
+    if (this.#oldTimers?.absorb(error)) return;
     // The work has a listener of its own, and so has dealt with it.
     if (process.listenerCount('uncaughtException') > 1) return;
     if (!this.#attempt) throw error;
