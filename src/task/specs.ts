@@ -12,6 +12,7 @@ import type { Work } from '../work/types.ts';
 import { type CheckedOptions, checkOptions, draftOf, PRIORITY, type TaskDraft } from './options.ts';
 
 export const HTTP_TIMEOUT_MS = 20_000;
+const PLACEHOLDERS = new Set<unknown>(['{}', 'null']);
 
 interface KnownWork {
   ref: WorkRef;
@@ -50,8 +51,9 @@ export class SpecWriter {
     if (env || cwd) Object.assign(spec, { env: undefined, cwd: undefined });
 
     if (data !== undefined) spec.params = encodeJson(data, 'data');
-    // What is stored for a request is its body, and params are not for its target to see.
-    else if (params !== undefined && ref.kind !== 'http') spec.params = encodeJson(params, 'params');
+    else if (params !== undefined) spec.params = encodeJson(params, 'params');
+    // Params stand in for a request's data, but not those that only fill the place before the options.
+    if (ref.kind === 'http' && data === undefined && PLACEHOLDERS.has(spec.params)) spec.params = undefined;
     if (ref.kind === 'http') spec.timeout ??= HTTP_TIMEOUT_MS;
     if (spec.timeout === 0) spec.timeout = undefined;
     if (isScript(ref) && (typeof work !== 'function' || isClass(work))) spec.unseen = true;

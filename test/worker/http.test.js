@@ -35,10 +35,10 @@ test('every method but HEAD carries the data as JSON', async (t) => {
   }
 });
 
-test('a request with no data has no body whatever its params, except that an onFailure sends the record', async (t) => {
+test('a request with no data sends its params, unless they are empty', async (t) => {
   const [box, target] = [await sandbox(t), await startTarget(t)];
   const request = Task.http({ url: target.url });
-  for (const params of [{}, { internal: 'x' }]) {
+  for (const params of [{}, null]) {
     await box.manager.waitForTask(await box.manager.enqueue(request, params));
     const { body, headers } = target.requests.at(-1);
     assert.deepEqual([body, headers['content-type']], ['', undefined]);
@@ -46,6 +46,8 @@ test('a request with no data has no body whatever its params, except that an onF
   const id = await box.manager.enqueue(Task.shell('exit 1'), {}, { onFailure: request });
   const record = JSON.parse((await until(() => target.requests[2])).body);
   assert.deepEqual([record.id, record.status], [id, 'failed']);
+  await box.manager.waitForTask(await box.manager.enqueue(request, { order: 1 }));
+  assert.equal(target.requests.at(-1).body, '{"order":1}');
 });
 
 test('requests share a connection', async (t) => {
