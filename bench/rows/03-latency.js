@@ -6,7 +6,7 @@ import { timesAsFast } from '../lib/targets.js';
 import { PEER_VERSIONS } from '../lib/tools.js';
 
 export const title = 'From submission to the first line, with a warm worker';
-export const sizes = { full: { samples: 150, rounds: 3 }, quick: { samples: 5, rounds: 1 } };
+export const sizes = { full: { samples: 150, rounds: 7 }, quick: { samples: 5, rounds: 1 } };
 export const method = ({ samples, rounds }) =>
   `The clock runs from the call of \`Task.execute\` or \`queue.add\` to the task's first line, in a child that has run
   20 tasks, after 10 ms with an empty queue. Both sides sync each submission: Redis has \`appendfsync always\`.

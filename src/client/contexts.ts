@@ -15,6 +15,7 @@ export interface Environment {
   json(): string;
 }
 
+type Variables = Map<string, string | undefined>;
 type WorkerSettings = Pick<Context, 'cwd' | 'env' | 'umask'>;
 
 const MAX_WORKER_KEYS = 1000;
@@ -31,8 +32,8 @@ export class Contexts {
   /** No worker with one of the current keys is older than this. */
   #keysSince = Math.floor(processBeganAt());
   #inherited: Context | undefined;
-  /** All of process.env as of the last snapshot. It is quicker to compare with. */
-  #seen = '';
+  /** All of process.env as of the last snapshot. */
+  #seen: Variables | undefined;
 
   constructor(home: Home) {
     this.#home = home;
@@ -42,7 +43,7 @@ export class Contexts {
   environment(): Environment {
     const worker = enclosingWorker();
     if (worker?.home === this.#home.queueDir && worker.environmentIsIntact()) this.#inherit(worker.context);
-    else if (this.#inherited || this.#seen !== fingerprint()) this.#renew();
+    else if (this.#inherited || !isEnvironment(this.#seen)) this.#renew();
     return this.#environment as Environment;
   }
 
@@ -76,7 +77,7 @@ export class Contexts {
 
   #renew(): void {
     const json = snapshot();
-    this.#seen = fingerprint();
+    this.#seen = new Map(Object.entries(process.env));
     this.#environment = { name: newId(), isKnown: false, json: () => json };
     this.#inherited = undefined;
     this.#workerKeys.clear();
@@ -102,10 +103,9 @@ function snapshot(): string {
   return JSON.stringify(inheritableEnvironment());
 }
 
-// Listing only the enumerable names, as Object.keys and JSON do, would look each one up once more.
-function fingerprint(): string {
+function isEnvironment(variables: Variables | undefined): boolean {
   const { env } = process;
-  return Object.getOwnPropertyNames(env)
-    .map((name) => `${name}=${env[name]}`)
-    .join('\0');
+  // Listing only the enumerable names, as Object.keys does, would look each one up once more.
+  const names = Object.getOwnPropertyNames(env);
+  return names.length === variables?.size && names.every((name) => env[name] === variables.get(name));
 }

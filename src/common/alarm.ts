@@ -11,6 +11,11 @@ export class Alarm {
     this.#wake?.();
   };
 
+  /** For a loop that is about to look at all that a ring so far could have meant. */
+  clear(): void {
+    this.#hasRung = false;
+  }
+
   async sleep(atMostMs: number): Promise<void> {
     if (!this.#hasRung) {
       let timer: NodeJS.Timeout | undefined;

@@ -84,6 +84,7 @@ class Manager {
     // Apart from the loop, which stalls while the server does not answer.
     const orphanWatch = this.#site.cluster && setInterval(this.#killOrphans, POLL_MS);
     while (!this.#isStopping && isAtHome()) {
+      this.#alarm.clear();
       const wakeInMs = await this.#tick().catch((error) => this.#report(error) ?? POLL_MS);
       if (!this.#isStopping) await this.#alarm.sleep(wakeInMs);
       await sleep(Math.min(Math.max(LEAST_PAUSE_MS, this.#restUntil - steadyNow()), LONGEST_PAUSE_MS));
