@@ -24,6 +24,11 @@ export function isAlive({ pid, birth }: ProcessId): boolean {
   return found?.birth === birth && !found.isZombie;
 }
 
+export function isAwake({ pid, birth }: ProcessId): boolean {
+  const found = readProcess(pid);
+  return found?.birth === birth && !found.isZombie && !found.isAsleep;
+}
+
 export function keyOf({ pid, birth }: ProcessId): string {
   return `${pid}-${birth}`;
 }

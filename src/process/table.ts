@@ -9,6 +9,8 @@ export interface ProcessEntry {
   group: number;
   birth: string;
   isZombie: boolean;
+  /** It waits for something other than the disk. */
+  isAsleep: boolean;
 }
 
 const IS_LINUX = process.platform === 'linux';
@@ -91,7 +93,11 @@ function readStat(pid: number): ProcessEntry | undefined {
   if (!fields) return undefined;
   const [state, parent, group] = fields;
   const birth = `${currentBoot()}.${fields[STAT.startTime]}`;
-  return { pid, parent: Number(parent), group: Number(group), birth, isZombie: state === 'Z' || state === 'X' };
+  return { pid, parent: Number(parent), group: Number(group), birth, ...conditionOf(state as string) };
+}
+
+function conditionOf(state: string): Pick<ProcessEntry, 'isZombie' | 'isAsleep'> {
+  return { isZombie: /^[ZX]/.test(state), isAsleep: state.startsWith('S') };
 }
 
 function listWithPs(selection: string[]): ProcessEntry[] {
@@ -100,7 +106,7 @@ function listWithPs(selection: string[]): ProcessEntry[] {
     const [pid, parent, group, state, ...start] = line.trim().split(/\s+/);
     if (!state) return [];
     const birth = `${currentBoot()}.${start.join('').replace(/\W/g, '')}`;
-    return { pid: Number(pid), parent: Number(parent), group: Number(group), birth, isZombie: state.startsWith('Z') };
+    return { pid: Number(pid), parent: Number(parent), group: Number(group), birth, ...conditionOf(state) };
   });
 }
 

@@ -7,7 +7,6 @@ const FINAL = ['completed', 'failed', 'cancelled'];
 const has = (attempt, event) => attempt.some((line) => line.event === event);
 const statusOf = (dossier) => dossier.records[0]?.status;
 const wasKilled = ({ error, signal }) => signal === 'SIGKILL' || error?.name === 'WorkerLostError';
-const workerOf = ([{ attempt }]) => Number.parseInt(attempt, 10);
 const siblingsOf = ({ unit }, dossiers) => unit.tasks.map(({ key }) => dossiers.get(key));
 
 /** The task that this one was submitted to run after. */
@@ -60,15 +59,12 @@ const TASK_RULES = {
       .every(({ event, at }) => event !== 'end' || at > dossier.attempts[0][0].at),
   "has another task's line in its log": ({ task, log = '' }) =>
     log.match(/chaos \S+/g)?.some((start) => start !== `chaos ${task.key}`),
-  'has a line missing from its log, or there twice': ({ task, attempts, log = '' }, _, kills) =>
-    attempts.some((attempt) => {
-      const copies = attempt
+  'has a line missing from its log, or there twice': ({ task, attempts, log = '' }) =>
+    attempts.some((attempt) =>
+      attempt
         .filter(({ event }) => event === 'step')
-        .map((line, step) => log.split(`${logLine(task.key, line.attempt, step)}\n`).length - 1);
-      // A command prints through its worker, so a kill of that one cuts its log short. It leaves no hole.
-      const isCutShort = task.kind === 'command' && kills.some(({ pid }) => pid === workerOf(attempt));
-      return !(isCutShort ? /^1*0*$/ : /^1*$/).test(copies.join(''));
-    }),
+        .some((line, step) => log.split(`${logLine(task.key, line.attempt, step)}\n`).length !== 2),
+    ),
   'has another status in its handler': (dossier) => dossier.handlerStatus !== statusOf(dossier),
 };
 
@@ -110,7 +106,7 @@ function* crowds(all) {
 /** A worker runs one JavaScript task at a time, so a kill may cost one attempt, and no attempt is lost without one. */
 function* unexplainedDeaths(all, kills) {
   const suicides = all.flatMap(({ attempts }) => attempts.filter((attempt) => has(attempt, 'dies')));
-  const killedPids = [...kills.map(({ pid }) => pid), ...suicides.map(workerOf)];
+  const killedPids = [...kills.map(({ pid }) => pid), ...suicides.map(([{ attempt }]) => Number.parseInt(attempt, 10))];
   for (const { task, records } of all) {
     const [record] = records;
     if (record?.work.kind !== 'module' || record.status === 'cancelled' || task.trouble === 'hangs') continue;
@@ -125,7 +121,7 @@ function* unexplainedDeaths(all, kills) {
 export function judge(dossiers, kills) {
   const all = [...dossiers.values()];
   const broken = Object.entries(TASK_RULES).flatMap(([rule, isBrokenBy]) =>
-    all.filter((dossier) => isBrokenBy(dossier, dossiers, kills)).map(({ task }) => [rule, [task.key]]),
+    all.filter((dossier) => isBrokenBy(dossier, dossiers)).map(({ task }) => [rule, [task.key]]),
   );
   return [...broken, ...crowds(all), ...unexplainedDeaths(all, kills)].flatMap(([rule, keys]) =>
     keys ? { rule, keys } : [],

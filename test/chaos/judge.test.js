@@ -31,15 +31,6 @@ test('a completion, a retry after a death, a killed task and a cancel break no r
   assert.deepEqual(brokenRules('a - cancelling, a 7.1 start, a - cancelled', { record: { status: 'cancelled' } }), []);
 });
 
-test('the end of a log may be missing only where a command’s worker was killed', () => {
-  const story = 'a 7.1 start, a 7.1 step, a 7.1 step';
-  const facts = { ...lostToKill, task: { kind: 'command' }, kills: [{ pid: 7 }], log: 'chaos a 7.1 0\n' };
-  assert.deepEqual(brokenRules(story, facts), []);
-  for (const change of [{ log: 'chaos a 7.1 1\n' }, { task: { kind: 'module' } }, { kills: [{ pid: 8 }] }]) {
-    assert.ok(brokenRules(story, { ...facts, ...change }).includes('has a line missing from its log, or there twice'));
-  }
-});
-
 for (const [rule, story, facts] of [
   ['was acknowledged and then lost', 'a id-a acknowledged', { stored: [] }],
   ['was stored without the rest of its submission', RAN, { keys: ['a', 'b'], stored: ['a'] }],

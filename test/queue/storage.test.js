@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { Task } from 'taskfork';
 import { openDatabase } from '../../src/common/sqlite.ts';
 import { sandbox } from '../support/sandbox.js';
 import { until } from '../support/until.js';
@@ -40,21 +39,6 @@ async function sandboxAtRest(t) {
   execute(file, 'PRAGMA wal_checkpoint(TRUNCATE)');
   return { box, file };
 }
-
-test('on a full disk a command waits for room, and loses no output', async (t) => {
-  const box = await sandboxOnSmallDisk(t);
-  if (!box) return;
-  const line = 'touch started; until [ -e full ]; do sleep 0.01; done; seq 500; touch printed; seq 501 50000';
-  const id = await box.manager.enqueue(Task.shell(line), undefined, { cwd: box.dir });
-  await until(() => existsSync(box.path('started')));
-  assert.throws(() => writeFileSync(box.path('home/filler'), Buffer.alloc(8_000_000)), { code: 'ENOSPC' });
-  box.write('full');
-  await until(() => existsSync(box.path('printed')));
-
-  rmSync(box.path('home/filler'));
-  assert.equal((await box.manager.waitForTask(id)).status, 'completed');
-  assert.equal(await box.log(id), `${Array.from({ length: 50_000 }, (_, index) => index + 1).join('\n')}\n`);
-});
 
 test('on a full disk submission fails with the cause, and work resumes once there is room', async (t) => {
   const box = await sandboxOnSmallDisk(t);

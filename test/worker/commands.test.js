@@ -61,13 +61,19 @@ test('commands', async (t) => {
 
   await t.test('have all their output stored at their end, also with a process left in the background', async () => {
     const expected = `${Array.from({ length: 100_000 }, (_, index) => index + 1).join('\n')}\n`;
-    for (const line of ['seq 100000', 'sleep 99 & seq 100000']) {
+    for (const line of ['sleep 99 & seq 100000', 'seq 100000 >/dev/stdout', 'sleep 99 & seq 100000 >/dev/stdout']) {
       assert.equal(await box.log((await queued(box, Task.shell(line))).id), expected);
     }
   });
 
+  await t.test('lose nothing that Node prints just before it exits', async () => {
+    const source = "console.log('x'.repeat(1_000_000)); process.exit(0)";
+    const { id } = await queued(box, Task.command([process.execPath, '-e', source]));
+    assert.equal((await box.log(id)).length, 1_000_001);
+  });
+
   await t.test('may leave a process that prints on, into their own log, when the worker is gone', async () => {
-    const line = '(until [ -e go ]; do sleep 0.01; done; echo late) & echo $PPID';
+    const line = '(until [ -e go ]; do sleep 0.01; done; echo late >/dev/stderr) & echo $PPID';
     for (const submit of [queued, forked]) {
       rmSync(box.path('go'), { force: true });
       const { id } = await submit(box, Task.shell(line), undefined, { cwd: box.dir });

@@ -23,7 +23,7 @@ export const runCommand: Runner = (shift, { task, params }, outputFile) => {
   if (params !== undefined && Buffer.byteLength(params) <= MAX_PARAMS_VARIABLE_BYTES) env.TASKFORK_PARAMS = params;
   const [program, ...args] = argvOf(task.work as CommandWork | ShellWork, env) as [string, ...string[]];
 
-  const output = openOutput(shift.site.home, outputFile);
+  const output = openOutput(shift.site.home, outputFile, args);
   const stdio = ['ignore', output.descriptor, output.descriptor] as unknown as 'ignore';
   const subprocess = withUmask(umask, () =>
     execa(program, args, {

@@ -1,117 +1,54 @@
-// Linux opens /dev/stderr anew, so `echo oops >/dev/stderr` would empty a log that was the command's own descriptor.
-// So a command prints into a pipe. Node's pipes are sockets, which can't be opened that way at all.
+// A command's output is the log file itself. But Linux opens /dev/stderr anew, so `echo oops >/dev/stderr` would empty
+// that file, and a command that names such a path prints through a pipe instead. The others must not: Node drops what
+// a full pipe has not taken when it exits, and makes the pipe non-blocking for its siblings too.
 import { spawn, spawnSync } from 'node:child_process';
-import { closeSync, constants, openSync, writeSync } from 'node:fs';
-import { Socket, type SocketConstructorOpts } from 'node:net';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { codeOf, messageOf, StorageError } from '../../common/errors.ts';
-import { openPrivateFile, removeFile } from '../../common/files.ts';
+import { closeSync, constants, openSync } from 'node:fs';
+import { sleep } from '../../common/alarm.ts';
+import { openPrivateFile, removeFile, sizeOfFile } from '../../common/files.ts';
 import { newId } from '../../common/ids.ts';
 import type { Home } from '../../home/home.ts';
-import { retry } from '../../recording/persist.ts';
+import { identify, isAwake, type ProcessId } from '../../process/identity.ts';
 
-const FOR_READING = constants.O_RDONLY | constants.O_NONBLOCK;
-const NO_ROOM = new Set<unknown>(['ENOSPC', 'EDQUOT']);
+const NAMES_OWN_OUTPUT = /\/dev\/std(out|err)\b|\/(dev|proc\/self)\/fd\/[12]\b/;
+/** More than a pipe and cat's buffer hold. */
+const MOST_BYTES_UNDER_WAY = 2 * 1024 * 1024;
 /** The PATH of a task need not lead to the system's programs. */
 const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
-/** Shared, because each piece is stored or copied before the next is read. */
-const buffer = Buffer.allocUnsafe(64 * 1024);
-/** Descriptors of pipes that nobody writes to any more. Making one takes a process. */
-const sparePipes: number[] = [];
 
 export interface CommandOutput {
   /** The command's stdout and stderr. Close it once the command has it. */
-  readonly descriptor: number;
+  descriptor: number;
   /** Call this once the command has ended. It resolves when all that it printed is in the file. */
   finish?(): Promise<void>;
 }
 
-export function openOutput(home: Home, file: string): CommandOutput {
+export function openOutput(home: Home, file: string, argv: string[]): CommandOutput {
   const log = openPrivateFile(file, 'a');
-  const pipe = process.platform === 'linux' ? (sparePipes.pop() ?? makePipe(home)) : undefined;
-  return pipe === undefined ? { descriptor: log } : new PipedOutput(pipe, log, file);
+  const needsPipe = process.platform === 'linux' && argv.some((argument) => NAMES_OWN_OUTPUT.test(argument));
+  const pipe = needsPipe && makePipe(home);
+  if (!pipe) return { descriptor: log };
+
+  // A process of its own, which outlasts this worker and serves what the command leaves in the background.
+  const cat = spawn('cat', { env, stdio: [pipe.reader, log, 'ignore'], cwd: '/', detached: true });
+  cat.on('error', console.error).unref();
+  closeSync(pipe.reader);
+  closeSync(log);
+  const copier = cat.pid === undefined ? undefined : identify(cat.pid);
+  return { descriptor: pipe.writer, finish: copier && (() => untilCopied(copier, file)) };
 }
 
-/** `undefined` in an image with no mkfifo, where the log itself has to do. */
-function makePipe(home: Home): number | undefined {
+/** Node's own pipes are sockets, which can't be opened by name. `undefined` in an image with no mkfifo. */
+function makePipe(home: Home): { reader: number; writer: number } | undefined {
   const path = home.path(`pipe-${newId()}`);
   if (spawnSync('mkfifo', ['-m', '600', path], { env, stdio: 'ignore' }).status !== 0) return undefined;
-  const pipe = openSync(path, FOR_READING);
+  const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const writer = openSync(path, constants.O_WRONLY);
   removeFile(path);
-  return pipe;
+  return { reader, writer };
 }
 
-class PipedOutput implements CommandOutput {
-  readonly descriptor: number;
-  readonly #pipe: number;
-  readonly #log: number;
-  readonly #file: string;
-  readonly #reader: Socket;
-  #hasEnded = false;
-  #waitingForRoom: Promise<void> | undefined;
-  #failure: unknown;
-
-  constructor(pipe: number, log: number, file: string) {
-    this.#pipe = pipe;
-    this.#log = log;
-    this.#file = file;
-    const fd = openSync(`/proc/self/fd/${pipe}`, FOR_READING);
-    // Readable too, so that this worker's death breaks no pipe, which would send a script on to its next line.
-    this.descriptor = openSync(`/proc/self/fd/${pipe}`, constants.O_RDWR);
-    const onread = { buffer, callback: (length: number) => this.#store(buffer.subarray(0, length)) };
-    this.#reader = new Socket({ fd, writable: false, onread } as SocketConstructorOpts).once('end', () => {
-      this.#hasEnded = true;
-      closeSync(log);
-      sparePipes.push(pipe);
-    });
-  }
-
-  async finish(): Promise<void> {
-    if (!this.#hasEnded) await this.#readWhatIsThere();
-    if (!this.#hasEnded) this.#leaveToCat();
-    if (this.#failure) {
-      throw new StorageError(`The log ${this.#file} could not be written: ${messageOf(this.#failure)}.`);
-    }
-  }
-
-  /** False makes the reader pause, and so the command too, until the disk has room. */
-  #store(bytes: Buffer): boolean {
-    let rest = bytes;
-    const write = (): void => {
-      while (rest.length > 0) rest = rest.subarray(writeSync(this.#log, rest));
-    };
-    try {
-      if (!this.#failure) write();
-      return true;
-    } catch {
-      rest = Buffer.from(rest);
-      this.#waitingForRoom = this.#resumeAfter(retry(write, (error) => NO_ROOM.has(codeOf(error))));
-      return false;
-    }
-  }
-
-  async #resumeAfter(written: Promise<void>): Promise<void> {
-    this.#failure = await written.catch((error) => error);
-    this.#waitingForRoom = undefined;
-    this.#reader.resume();
-  }
-
-  // One whole turn of the event loop empties the pipe. A process in the background may be filling it again.
-  async #readWhatIsThere(): Promise<void> {
-    do {
-      await this.#waitingForRoom;
-      await nextTurn();
-      await nextTurn();
-    } while (this.#waitingForRoom);
-  }
-
-  /** What the command has left in the background may outlive this worker, and needs a reader then too. */
-  #leaveToCat(): void {
-    spawn('cat', { env, stdio: [this.#pipe, this.#log, 'ignore'], cwd: '/', detached: true })
-      .on('error', console.error)
-      .unref();
-    this.#reader.destroy();
-    closeSync(this.#pipe);
-    closeSync(this.#log);
-  }
+// cat sleeps only on an empty pipe. A process in the background may keep it from ending, and even from sleeping.
+async function untilCopied(cat: ProcessId, file: string): Promise<void> {
+  const enough = sizeOfFile(file) + MOST_BYTES_UNDER_WAY;
+  while (isAwake(cat) && sizeOfFile(file) < enough) await sleep(1);
 }
