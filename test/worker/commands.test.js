@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { Task } from 'taskfork';
 import { kill } from '../support/processes.js';
@@ -59,6 +60,35 @@ test('commands', async (t) => {
     }
   });
 
+  await t.test('keep their log when a script that they run opens /dev/stderr', async () => {
+    const script = (name, text) => chmodSync(box.write(name, text), 0o755);
+    const body = 'echo one; echo two >/dev/stderr; echo three\n';
+    script('my bin/backup', `#!/bin/sh\n${body}`);
+    script('outer', '#!/bin/sh\n./outer.d/inner\n');
+    script('outer.d/inner', '#!/bin/sh\nHERE=$(dirname "$0")\n. "$HERE/lib/log.sh" # as ./outer would\n');
+    box.write('outer.d/lib/log.sh', body);
+    const works = [
+      Task.command([box.path('my bin/backup')]),
+      Task.command(['backup']),
+      Task.command(['sh', 'my bin/backup']),
+      Task.command(['sh', 'outer.d/lib/log.sh']),
+      Task.command(['./outer']),
+      Task.shell('backup --all'),
+      Task.shell('true && ./outer'),
+    ];
+    const options = { cwd: box.dir, env: { PATH: `${box.path('my bin')}:${process.env.PATH}` } };
+    for (const work of works) {
+      const { id } = await queued(box, work, undefined, options);
+      assert.equal(await box.log(id), 'one\ntwo\nthree\n', JSON.stringify(work));
+    }
+  });
+
+  await t.test('start although an argument is a named pipe, or too long for a path', async () => {
+    execFileSync('mkfifo', [box.path('pipe.sh')]);
+    const work = Task.command(['true', 'pipe.sh', 'a/'.repeat(10_000)]);
+    assert.equal((await queued(box, work, undefined, { cwd: box.dir })).status, 'completed');
+  });
+
   await t.test('have all their output stored at their end, also with a process left in the background', async () => {
     const expected = `${Array.from({ length: 100_000 }, (_, index) => index + 1).join('\n')}\n`;
     for (const line of ['sleep 99 & seq 100000', 'seq 100000 >/dev/stdout', 'sleep 99 & seq 100000 >/dev/stdout']) {
@@ -68,8 +98,11 @@ test('commands', async (t) => {
 
   await t.test('lose nothing that Node prints just before it exits', async () => {
     const source = "console.log('x'.repeat(1_000_000)); process.exit(0)";
-    const { id } = await queued(box, Task.command([process.execPath, '-e', source]));
-    assert.equal((await box.log(id)).length, 1_000_001);
+    const argv = [process.execPath, '-e', source];
+    for (const wrapper of [[], ['sh', box.write('wrapper.sh', '"$@"')]]) {
+      const { id } = await queued(box, Task.command([...wrapper, ...argv]));
+      assert.equal((await box.log(id)).length, 1_000_001);
+    }
   });
 
   await t.test('may leave a process that prints on, into their own log, when the worker is gone', async () => {

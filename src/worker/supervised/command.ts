@@ -12,6 +12,7 @@ import { noteCommand } from '../../queue/transitions/claim.ts';
 import { exitOutcome, type Outcome } from '../../work/outcome.ts';
 import type { CommandWork, ShellWork } from '../../work/reference.ts';
 import { openOutput } from './output.ts';
+import { opensOwnOutput } from './own-output.ts';
 import type { Runner } from './runner.ts';
 
 /** Linux refuses a longer variable. */
@@ -21,9 +22,11 @@ export const runCommand: Runner = (shift, { task, params }, outputFile) => {
   const { cwd, umask } = task.context;
   const env = { ...environmentFor(shift.site.home, task.context), ...attemptVariables(task) };
   if (params !== undefined && Buffer.byteLength(params) <= MAX_PARAMS_VARIABLE_BYTES) env.TASKFORK_PARAMS = params;
-  const [program, ...args] = argvOf(task.work as CommandWork | ShellWork, env) as [string, ...string[]];
+  const work = task.work as CommandWork | ShellWork;
+  const [program, ...args] = argvOf(work, env) as [string, ...string[]];
 
-  const output = openOutput(shift.site.home, outputFile, args);
+  const needsPipe = process.platform === 'linux' && opensOwnOutput(programFileOf(work, env), args, cwd);
+  const output = openOutput(shift.site.home, outputFile, needsPipe);
   const stdio = ['ignore', output.descriptor, output.descriptor] as unknown as 'ignore';
   const subprocess = withUmask(umask, () =>
     execa(program, args, {
@@ -72,6 +75,12 @@ function argvOf(work: CommandWork | ShellWork, env: Record<string, string>): str
   if (work.kind === 'command') return work.argv;
   const bash = findIn(`${env.PATH}${delimiter}/bin`, 'bash');
   return bash ? [bash, '-o', 'pipefail', '-c', '--', work.line] : ['/bin/sh', '-c', '--', work.line];
+}
+
+/** The file of the program that the work begins with. */
+function programFileOf(work: CommandWork | ShellWork, env: Record<string, string>): string | undefined {
+  const [name = ''] = work.kind === 'command' ? work.argv : work.line.trim().split(/\s/, 1);
+  return name.includes('/') ? name : findIn(env.PATH ?? '', name);
 }
 
 function findIn(path: string, program: string): string | undefined {

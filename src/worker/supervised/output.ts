@@ -9,7 +9,6 @@ import { newId } from '../../common/ids.ts';
 import type { Home } from '../../home/home.ts';
 import { identify, isAwake, type ProcessId } from '../../process/identity.ts';
 
-const NAMES_OWN_OUTPUT = /\/dev\/std(out|err)\b|\/(dev|proc\/self)\/fd\/[12]\b/;
 /** More than a pipe and cat's buffer hold. */
 const MOST_BYTES_UNDER_WAY = 2 * 1024 * 1024;
 /** The PATH of a task need not lead to the system's programs. */
@@ -22,9 +21,8 @@ export interface CommandOutput {
   finish?(): Promise<void>;
 }
 
-export function openOutput(home: Home, file: string, argv: string[]): CommandOutput {
+export function openOutput(home: Home, file: string, needsPipe: boolean): CommandOutput {
   const log = openPrivateFile(file, 'a');
-  const needsPipe = process.platform === 'linux' && argv.some((argument) => NAMES_OWN_OUTPUT.test(argument));
   const pipe = needsPipe && makePipe(home);
   if (!pipe) return { descriptor: log };
 
