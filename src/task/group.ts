@@ -1,6 +1,6 @@
 import { expectBoolean, expectKey } from '../common/expect.ts';
 import { newId } from '../common/ids.ts';
-import type { Work } from '../work/types.ts';
+import type { ParamsAnd, Work } from '../work/types.ts';
 import { type Middleware, type MiddlewareStep, toStep } from './middleware.ts';
 import { copyOfDraft, type PriorityOrOptions } from './options.ts';
 import type { SubmitOptions } from './submitter.ts';
@@ -19,7 +19,10 @@ export class TaskGroup extends TaskSet {
     this.name = expectKey(name, 'The group’s name');
   }
 
-  add<Params>(work: Work<Params>, params?: Params, priorityOrOptions?: PriorityOrOptions): this {
+  add<Params>(
+    work: Work<Params>,
+    ...[params, priorityOrOptions]: ParamsAnd<Params, [priorityOrOptions?: PriorityOrOptions]>
+  ): this {
     const options = typeof priorityOrOptions === 'number' ? { priority: priorityOrOptions } : priorityOrOptions;
     this.drafts.push(copyOfDraft({ work, params, options: { ...options, group: this.name } }));
     return this;

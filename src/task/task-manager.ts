@@ -16,7 +16,7 @@ import { Home, type HomeOptions } from '../home/home.ts';
 import { type StatusRecord, statusRecordOf } from '../queue/status-record.ts';
 import { nextInLine } from '../queue/transitions/next.ts';
 import { moveToBatch, moveToGroup, setConcurrency, setPaused } from '../queue/transitions/settings.ts';
-import type { Work } from '../work/types.ts';
+import type { ParamsAnd, Work } from '../work/types.ts';
 import { type Middleware, toStep } from './middleware.ts';
 import { type PriorityOrOptions, type RetryOptions, type TaskOptions, toOptions } from './options.ts';
 import { Submitter } from './submitter.ts';
@@ -47,8 +47,7 @@ export class TaskManager {
   /** Forks a detached child for the task now, whatever the queue holds. */
   async run<Params, Result>(
     work: Work<Params, Result>,
-    params?: Params,
-    options?: TaskOptions,
+    ...[params, options]: ParamsAnd<Params, [options?: TaskOptions]>
   ): Promise<TaskId<Result>> {
     return this.submitter.run({ work, params, options: toOptions(options) });
   }
@@ -56,8 +55,7 @@ export class TaskManager {
   /** Queues a task, and resolves once it is on disk. */
   async enqueue<Params, Result>(
     work: Work<Params, Result>,
-    params?: Params,
-    options?: PriorityOrOptions,
+    ...[params, options]: ParamsAnd<Params, [options?: PriorityOrOptions]>
   ): Promise<TaskId<Result>> {
     const [id] = await this.submitter.enqueue([{ work, params, options: toOptions(options) }]);
     return id as string;
@@ -65,20 +63,16 @@ export class TaskManager {
 
   async enqueueDelayed<Params, Result>(
     work: Work<Params, Result>,
-    params?: Params,
-    delay = 1000,
-    options?: PriorityOrOptions,
+    ...[params, delay = 1000, options]: ParamsAnd<Params, [delay?: number, options?: PriorityOrOptions]>
   ): Promise<TaskId<Result>> {
-    return this.enqueue(work, params, { ...toOptions(options), delay });
+    return this.enqueue<Untyped, Result>(work, params, { ...toOptions(options), delay });
   }
 
   async enqueueWithRetry<Params, Result>(
     work: Work<Params, Result>,
-    params?: Params,
-    retry: RetryOptions = {},
-    options?: PriorityOrOptions,
+    ...[params, retry = {}, options]: ParamsAnd<Params, [retry?: RetryOptions, options?: PriorityOrOptions]>
   ): Promise<TaskId<Result>> {
-    return this.enqueue(work, params, { ...toOptions(options), retry: retry ?? {} });
+    return this.enqueue<Untyped, Result>(work, params, { ...toOptions(options), retry: retry ?? {} });
   }
 
   registerMiddleware(middleware: Middleware): this {

@@ -7,7 +7,7 @@ import { type Handler, isHandler, type TaskHandler } from '../handler/handler.ts
 import type { StatusRecord } from '../queue/status-record.ts';
 import { commandWork, httpWork, shellWork } from '../work/external.ts';
 import { isImporting } from '../work/importing.ts';
-import type { ExternalWork, HttpRequest, Work } from '../work/types.ts';
+import type { ExternalWork, HttpRequest, ParamsAnd, Work } from '../work/types.ts';
 import { TaskBatch } from './batch.ts';
 import { TaskGroup } from './group.ts';
 import {
@@ -20,7 +20,7 @@ import {
 } from './options.ts';
 import { type Known, type TaskId, TaskManager } from './task-manager.ts';
 
-type TaskArguments<Params, Result> = [work: Work<Params, Result>, params?: Params, options?: TaskOptions];
+type TaskArguments<Result> = [work: Work<Untyped, Result>, params?: unknown, options?: TaskOptions];
 
 const manager = TaskManager.getInstance;
 
@@ -37,11 +37,11 @@ export class Task<Params = Untyped, Result = Untyped> {
   static readonly STATUS_CANCELLED = 'cancelled';
 
   readonly #handler: Handler | undefined;
-  readonly #arguments: TaskArguments<Params, Result>;
+  readonly #arguments: TaskArguments<Result>;
   #hasRun = false;
 
-  constructor(work: Work<Params, Result>, params?: Params, options?: TaskOptions);
-  constructor(handler: Handler, work: Work<Params, Result>, params?: Params, options?: TaskOptions);
+  constructor(work: Work<Params, Result>, ...rest: ParamsAnd<Params, [options?: TaskOptions]>);
+  constructor(handler: Handler, work: Work<Params, Result>, ...rest: ParamsAnd<Params, [options?: TaskOptions]>);
   constructor(...args: Untyped[]) {
     this.#handler = isHandler(args[0]) ? args.shift() : undefined;
     const [work, params, options] = args;
@@ -65,17 +65,15 @@ export class Task<Params = Untyped, Result = Untyped> {
   /** Makes a Task and runs it. */
   static run<Params, Result>(
     work: Work<Params, Result>,
-    params?: Params,
-    options?: TaskOptions,
+    ...rest: ParamsAnd<Params, [options?: TaskOptions]>
   ): Promise<TaskId<Result>>;
   static run<Params, Result>(
     handler: Handler,
     work: Work<Params, Result>,
-    params?: Params,
-    options?: TaskOptions,
+    ...rest: ParamsAnd<Params, [options?: TaskOptions]>
   ): Promise<TaskId<Result>>;
   static run(...args: Untyped[]): Promise<TaskId> {
-    return newTask(args as TaskArguments<unknown, unknown>).run();
+    return newTask(args as TaskArguments<unknown>).run();
   }
 
   /** True while taskfork itself imports a module, in any process. A script that holds work or a handler checks this. */
@@ -101,30 +99,25 @@ export class Task<Params = Untyped, Result = Untyped> {
   /** Queues a task, and resolves once it is on disk. */
   static execute<Params, Result>(
     work: Work<Params, Result>,
-    params?: Params,
-    options?: PriorityOrOptions,
+    ...rest: ParamsAnd<Params, [options?: PriorityOrOptions]>
   ): Promise<TaskId<Result>> {
-    return manager().enqueue(work, params, options);
+    return manager().enqueue(work, ...rest);
   }
 
   /** Queues a task to start after `delay` milliseconds, 1000 unless given. */
   static later<Params, Result>(
     work: Work<Params, Result>,
-    params?: Params,
-    delay?: number,
-    options?: PriorityOrOptions,
+    ...rest: ParamsAnd<Params, [delay?: number, options?: PriorityOrOptions]>
   ): Promise<TaskId<Result>> {
-    return manager().enqueueDelayed(work, params, delay, options);
+    return manager().enqueueDelayed(work, ...rest);
   }
 
   /** Queues a task that is tried again when it fails, under the same id. */
   static withRetry<Params, Result>(
     work: Work<Params, Result>,
-    params?: Params,
-    retry?: RetryOptions,
-    options?: PriorityOrOptions,
+    ...rest: ParamsAnd<Params, [retry?: RetryOptions, options?: PriorityOrOptions]>
   ): Promise<TaskId<Result>> {
-    return manager().enqueueWithRetry(work, params, retry, options);
+    return manager().enqueueWithRetry(work, ...rest);
   }
 
   /** Throws `TaskNotFoundError` for an unknown id. */
@@ -167,6 +160,6 @@ export class Task<Params = Untyped, Result = Untyped> {
 }
 
 // Outside the class, because the bundler renames a class that names itself.
-function newTask(args: TaskArguments<unknown, unknown>): Task {
+function newTask(args: TaskArguments<unknown>): Task {
   return new Task(...args);
 }

@@ -11,7 +11,7 @@ import { describeWork } from '../work/describe.ts';
 import { type Loaded, loadWork } from '../work/load.ts';
 import { Verdict } from '../work/outcome.ts';
 import { isScript } from '../work/reference.ts';
-import type { Work } from '../work/types.ts';
+import type { ParamsAnd, Work } from '../work/types.ts';
 import { MemoryHandler } from './memory-handler.ts';
 
 export interface InlineOptions {
@@ -36,8 +36,7 @@ export interface InlineRun<Result = Untyped> {
 /** Runs one attempt of JavaScript work in this process, with no queue. Like `Task.wait`, it resolves if the work fails. */
 export async function runInline<Params = Untyped, Result = Untyped>(
   work: Work<Params, Result>,
-  params?: Params,
-  options: InlineOptions = {},
+  ...[params, options = {}]: ParamsAnd<Params, [options?: InlineOptions]>
 ): Promise<InlineRun<Result>> {
   expectOptions(options, ['handler', 'signal']);
   const { handler = new MemoryHandler(), signal = new AbortController().signal } = options;

@@ -18,7 +18,11 @@ export interface WorkInstance<Params = Untyped, Result = Untyped> {
   getLockIdentifier?(params: Params): Awaitable<string | null | undefined>;
 }
 
-export type WorkClass<Params = Untyped, Result = Untyped> = (new () => WorkInstance<Params, Result>) & {
+/** TypeScript compares a method's parameters both ways, and would take `{}` or `undefined` for any params. */
+type Accepts<Params> = { handle: (params: Params, handler: never) => unknown };
+
+export type WorkClass<Params = Untyped, Result = Untyped> = (new () => WorkInstance<Params, Result> &
+  Accepts<Params>) & {
   /** `import.meta.url` of the module that exports it. Without this it travels as source text. */
   module?: string;
 };
@@ -45,3 +49,7 @@ export type ExternalWork = CommandWork | ShellWork | (HttpWork & { data?: unknow
 /** What a task can run. A string or URL is a module, with an optional `#export`. */
 export type Work<Params = Untyped, Result = Untyped> =
   string | URL | WorkFunction<Params, Result> | WorkClass<Params, Result> | ExternalWork;
+
+/** The arguments after the work. Without params it gets `{}`, so they are optional only where that will do. */
+export type ParamsAnd<Params, Rest extends unknown[]> =
+  Record<never, never> extends Params ? [params?: Params, ...Rest] : [params: Params, ...Rest];

@@ -1,5 +1,13 @@
 // Only type-checked: what a strict TypeScript project sees of the installed package.
-import { FileHandler, type StatusRecord, Task, type TaskHandler } from 'taskfork';
+import {
+  FileHandler,
+  type StatusRecord,
+  Task,
+  type TaskHandler,
+  type TaskId,
+  type TaskManager,
+  type Work,
+} from 'taskfork';
 import { serve } from 'taskfork/server';
 import { runInline } from 'taskfork/testing';
 
@@ -49,3 +57,67 @@ await Task.run(Resize, { height: 3 });
 Task.group().add(Resize, { width: '3' });
 // @ts-expect-error: there is no such option.
 await Task.execute(Resize, { width: 3 }, { priorty: 1 });
+
+// Params are required exactly where the work could not take the `{}` that it gets without them.
+declare const manager: TaskManager;
+declare const files: FileHandler;
+const resize = (_handler: TaskHandler, { width }: { width: number }): number => width;
+// @ts-expect-error: no params.
+new Task(Resize);
+// @ts-expect-error: no params.
+new Task(files, resize);
+// @ts-expect-error: no params.
+await Task.run(resize);
+// @ts-expect-error: no params.
+await Task.run(files, Resize);
+// @ts-expect-error: no params.
+await Task.execute(Resize);
+// @ts-expect-error: no params.
+await Task.execute(Resize, undefined, { priority: 1 });
+// @ts-expect-error: the width is missing.
+await Task.execute(Resize, {});
+// @ts-expect-error: no params.
+await Task.later(Resize);
+// @ts-expect-error: no params.
+await Task.withRetry(Resize);
+// @ts-expect-error: no params.
+Task.group().add(Resize);
+// @ts-expect-error: no params.
+await manager.run(Resize);
+// @ts-expect-error: no params.
+await manager.enqueue(Resize);
+// @ts-expect-error: no params.
+await manager.enqueueDelayed(Resize);
+// @ts-expect-error: no params.
+await manager.enqueueWithRetry(Resize);
+// @ts-expect-error: no params.
+await runInline(Resize);
+
+declare const untyped: Work;
+declare const maybe: { width: number } | undefined;
+const thumbnail = (_handler: TaskHandler, { width = 64 }: { width?: number }): number => width;
+await Task.execute(thumbnail);
+await Task.later(thumbnail, undefined, 500, { name: 'small' });
+await Task.execute(untyped);
+await Task.execute(
+  class {
+    handle() {}
+  },
+);
+await Task.execute(
+  class {
+    handle(_params: { width?: number }, _handler: FileHandler) {}
+  },
+  undefined,
+  { priority: 1 },
+);
+await Task.execute('./job.ts');
+await Task.execute('./job.ts', maybe, Task.PRIORITY_HIGH);
+await Task.run(Task.shell('true'), undefined, { timeout: 500 });
+await Task.run(files, (handler) => handler.writeLog('no params'));
+await Task.withRetry((_handler, { word }) => word.length, { word: 'four' }, { attempts: 2 });
+await new Task((_handler, params) => params.anything).run();
+Task.group().add(Resize, { width: 3 }, Task.PRIORITY_LOW).add(report);
+
+export const submit = <Params, Result>(work: Work<Params, Result>, params: Params): Promise<TaskId<Result>> =>
+  Task.execute(work, params, { priority: 1 });
