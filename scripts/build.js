@@ -1,10 +1,10 @@
 // Bundles the entry points into dist/. With --types it writes the type declarations too.
-import { execFileSync } from 'node:child_process';
 import { copyFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildDashboard } from './build-dashboard.js';
 import { fewChunks } from './few-chunks.js';
 import { writeBundle } from './write-bundle.js';
+import { writeTypes } from './write-types.js';
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -53,9 +53,10 @@ const bundle = await build({
   logLevel: 'warning',
 });
 
-await writeBundle(bundle, { entries: Object.keys(entryPoints), publicEntries: ['index', 'server', 'testing'] });
+const publicEntries = ['index', 'server', 'testing'];
+await writeBundle(bundle, { entries: Object.keys(entryPoints), publicEntries });
 for (const name of BUNDLED) copyFileSync(`node_modules/${name}/LICENSE`, `dist/${name}.LICENSE`);
 await import('./write-schema.js');
 await buildDashboard();
 
-if (process.argv.includes('--types')) execFileSync('node_modules/.bin/tsc', { stdio: 'inherit' });
+if (process.argv.includes('--types')) writeTypes(entryPoints, publicEntries);

@@ -42,6 +42,10 @@ async function checkInstalled(t, box, run) {
     run('app', join(ROOT, 'node_modules/.bin/tsc')),
   );
 
+  await t.test('a CommonJS TypeScript project gets the types too', () =>
+    run('app', join(ROOT, 'node_modules/.bin/tsc'), '-p', 'tsconfig.commonjs.json'),
+  );
+
   await t.test('an inline function belongs to its script, and stack traces name no folder of the build', async () => {
     box.write(
       'app/inline.js',
