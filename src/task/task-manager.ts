@@ -188,8 +188,11 @@ export class TaskManager {
   }
 
   /** Releases its connections. Tasks go on. */
-  close(): Promise<void> {
-    return this.client.close();
+  async close(): Promise<void> {
+    await this.client.close();
+    // SQLite's addon has no way to finalize a statement, so the files stay open until the statements are collected.
+    // Node frees collected ones only between turns of the event loop, and nothing else here needs a turn.
+    await new Promise(setImmediate);
   }
 }
 

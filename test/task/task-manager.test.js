@@ -152,6 +152,21 @@ test('a manager that has been closed can be used again', async (t) => {
   assert.equal((await queued(box, echo)).status, 'completed');
 });
 
+test('a loop that only opens and closes managers does not pile up descriptors', async (t) => {
+  const box = await sandbox(t, { queue: '' });
+  const source = `import { readdirSync } from 'node:fs';
+    const before = readdirSync('/dev/fd').length;
+    for (let round = 0; round < 50; round++) {
+      const manager = new TaskManager();
+      await manager.getMetrics();
+      await manager.close();
+      gc();
+    }
+    console.log(readdirSync('/dev/fd').length - before);`;
+  const added = Number(await box.script(source, { env: { NODE_OPTIONS: '--expose-gc' } }));
+  assert.ok(added < 50, `${added} descriptors were added`);
+});
+
 test('events shows a retry that has no delay', async (t) => {
   const box = await sandbox(t);
   const events = box.manager.events();
