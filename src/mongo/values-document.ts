@@ -82,11 +82,15 @@ export class ValuesDocument {
     for (const [key, json] of jsonByKey) $set[pathOf(key)] = await this.#save(json);
 
     const before = await this.#update($set, revision);
-    if (!before) return this.#store(new Map([...jsonByKey].filter(([key]) => !isLifecycleKey(key))));
-    // After a lost acknowledgement, the repeated update finds its own values there.
-    const current = new Set(largeIdsIn($set));
-    const replaced = largeIdsIn(before.values ?? {}).filter((id) => !current.has(id));
-    if (replaced.length > 0) await this.#useLarge((large) => large.deleteMany({ _id: { $in: replaced } }));
+    // After a lost acknowledgement, the repeated update finds its own values there, even if it is then refused.
+    const saved = largeIdsIn($set);
+    if (before) return this.#deleteLarge(largeIdsIn(before.values ?? {}).filter((id) => !saved.includes(id)));
+    await this.#store(new Map([...jsonByKey].filter(([key]) => !isLifecycleKey(key))));
+    await this.#deleteLarge(saved);
+  }
+
+  async #deleteLarge(ids: string[]): Promise<void> {
+    if (ids.length > 0) await this.#useLarge((large) => large.deleteMany({ _id: { $in: ids } }));
   }
 
   /** Gives the large values that were at those paths, or `null` if the document has a later revision. */

@@ -96,6 +96,16 @@ describe('with a server', { skip: skipWithoutMongo }, () => {
     assert.equal(await countDocuments(url, 'taskfork_large_values'), 0);
   });
 
+  test('a write from an earlier revision leaves only the large values that it stored', async () => {
+    const url = server.newUrl();
+    const [earlier, later, large] = [create('refused', url), create('refused', url), 'x'.repeat(1e5)];
+    await copyLifecycle(earlier, { status: 'processing' }, 1);
+    await copyLifecycle(later, { status: 'completed' }, 2);
+    await earlier.setValues({ result: large, mine: large });
+    assert.equal(await later.get('mine'), large);
+    assert.equal(await countDocuments(url, 'taskfork_large_values'), 1);
+  });
+
   test('an idle connection is no active resource, and lets the script end', async () => {
     const output = await runScript(`
       const seen = { before: process.getActiveResourcesInfo().filter((type) => type !== 'CloseReq') };
