@@ -10,6 +10,7 @@ import { ChunkedLog } from '../src/mongo/chunked-log.ts';
 import { MongoConnection } from '../src/mongo/connection.ts';
 import { durableCollection, type UseCollection } from '../src/mongo/durable-collection.ts';
 import { ValuesDocument } from '../src/mongo/values-document.ts';
+import type { WriteCheck } from '../src/mongo/write-queue.ts';
 
 export interface MongoHandlerOptions extends HandlerOptions {
   /** A `mongodb://` or `mongodb+srv://` URL. The database is the one that it names, or else `taskfork`. */
@@ -24,6 +25,8 @@ export class MongoHandler extends ByteLogHandler<{ url: string }> {
   static readonly builtIn = 'mongo';
 
   readonly #connection = MongoConnection.to(this.options.url);
+  /** A write after `clean` would make documents that nothing removes. */
+  readonly #expectTask: WriteCheck = () => this[BINDING].queue?.expectTask?.();
   #isOpen = false;
   #log: ChunkedLog | undefined;
   #values: ValuesDocument | undefined;
@@ -74,12 +77,17 @@ export class MongoHandler extends ByteLogHandler<{ url: string }> {
 
   // Built at first use, because the runner gives a handler its task after constructing it.
   #taskLog(): ChunkedLog {
-    this.#log ??= new ChunkedLog(this.#collection('logs'), this.getTaskId());
+    this.#log ??= new ChunkedLog(this.#collection('logs'), this.getTaskId(), this.#expectTask);
     return this.#log;
   }
 
   #taskValues(): ValuesDocument {
-    this.#values ??= new ValuesDocument(this.#collection('values'), this.#collection('large_values'), this.getTaskId());
+    this.#values ??= new ValuesDocument(
+      this.#collection('values'),
+      this.#collection('large_values'),
+      this.getTaskId(),
+      this.#expectTask,
+    );
     return this.#values;
   }
 

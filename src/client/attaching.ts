@@ -2,6 +2,7 @@ import { withLogChunks } from '../attach/adapt.ts';
 import { defaultHandlerFor } from '../attach/default-handler.ts';
 import { openOnDemand } from '../attach/on-demand.ts';
 import { isCustom, rebuildHandler } from '../attach/rebuild.ts';
+import { TaskNotFoundError } from '../common/errors.ts';
 import { BINDING } from '../handler/binding.ts';
 import { Handler, type TaskHandler } from '../handler/handler.ts';
 import { localize } from '../queue/hosts/localize.ts';
@@ -24,6 +25,10 @@ export async function attachTo(client: Client, id: string): Promise<TaskHandler>
         if (isSettled(yield* tx.existingTask(id))) return true;
         yield* expectProgress(tx, client.home, id);
         return false;
+      }),
+    expectTask: () =>
+      client.read(function* (tx) {
+        if ((yield* tx.existingTask(id)).doomed) throw new TaskNotFoundError(id);
       }),
     onChange(listener): () => void {
       // Whoever follows a task waits for it.

@@ -13,6 +13,8 @@ export interface AttemptLink {
 interface QueueLink {
   /** Whether the task is final. Throws if it has been cleaned. */
   hasEnded(): Awaitable<boolean>;
+  /** Throws if the task has been cleaned, or is being cleaned. */
+  expectTask?(): Promise<void>;
   /** Calls the listener when the task may have changed, until the returned function is called. */
   onChange(listener: () => void): () => void;
   /** Puts progress into the status record. Absent where the handler's values are in the queue already. */

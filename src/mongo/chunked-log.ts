@@ -1,7 +1,7 @@
 import type { Binary, ObjectId } from 'mongodb';
 import type { UseCollection } from './durable-collection.ts';
 import { driver, isDuplicateKey } from './errors.ts';
-import { WriteQueue } from './write-queue.ts';
+import { type WriteCheck, WriteQueue } from './write-queue.ts';
 
 interface Chunk {
   /** The task's id and the offset of the first byte. Two writers cannot both take an offset, and no index is needed. */
@@ -19,11 +19,12 @@ const OFFSET_DIGITS = String(Number.MAX_SAFE_INTEGER).length;
 export class ChunkedLog {
   readonly #use: UseCollection<Chunk>;
   readonly #taskId: string;
-  readonly #appends = new WriteQueue<Uint8Array>((pieces) => this.#store(pieces));
+  readonly #appends: WriteQueue<Uint8Array>;
 
-  constructor(use: UseCollection<Chunk>, taskId: string) {
+  constructor(use: UseCollection<Chunk>, taskId: string, check?: WriteCheck) {
     this.#use = use;
     this.#taskId = taskId;
+    this.#appends = new WriteQueue((pieces) => this.#store(pieces), check);
   }
 
   /** Calls keep their order. Up to 128 KiB stay in one piece, whoever else appends. */

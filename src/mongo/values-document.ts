@@ -4,7 +4,7 @@ import { encodeValues, expectValueKey, type Values } from '../handler/values.ts'
 import type { UseCollection } from './durable-collection.ts';
 import { driver, isDuplicateKey } from './errors.ts';
 import { fieldOf, keyOf } from './field-names.ts';
-import { WriteQueue } from './write-queue.ts';
+import { type WriteCheck, WriteQueue } from './write-queue.ts';
 
 /** Simple values are stored as they are, so that they can be queried. BSON cannot hold all JSON, so the rest is text. */
 type StoredValue = string | number | boolean | null | { json: string } | { large: string };
@@ -35,14 +35,21 @@ export class ValuesDocument {
   readonly #useTasks: UseCollection<TaskDocument>;
   readonly #useLarge: UseCollection<LargeValue>;
   readonly #id: string;
-  readonly #writes = new WriteQueue<Write>((writes) =>
-    this.#store(new Map(writes.flatMap(({ entries }) => entries)), writes.at(-1)?.revision),
-  );
+  readonly #writes: WriteQueue<Write>;
 
-  constructor(useTasks: UseCollection<TaskDocument>, useLarge: UseCollection<LargeValue>, taskId: string) {
+  constructor(
+    useTasks: UseCollection<TaskDocument>,
+    useLarge: UseCollection<LargeValue>,
+    taskId: string,
+    check: WriteCheck,
+  ) {
     this.#useTasks = useTasks;
     this.#useLarge = useLarge;
     this.#id = taskId;
+    this.#writes = new WriteQueue(
+      (writes) => this.#store(new Map(writes.flatMap(({ entries }) => entries)), writes.at(-1)?.revision),
+      check,
+    );
   }
 
   /** With a revision, it can't replace the lifecycle keys of a later one, however late it reaches the server. */

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { inspect } from 'node:util';
-import { InvalidInputError, MongoHandler, StorageError } from 'taskfork';
+import { InvalidInputError, MongoHandler, StorageError, Task, TaskNotFoundError } from 'taskfork';
 import { copyLifecycle } from '../../src/attach/lifecycle.ts';
 import { MongoConnection } from '../../src/mongo/connection.ts';
 import { freePort, skipWithoutMongo, skipWithoutOwnMongod, startMongod, withClient } from '../support/mongod.js';
+import { sandbox } from '../support/sandbox.js';
 import { runScript } from './scripts.js';
 
 const hidesPassword = (error) => !inspect(error, { depth: 9 }).includes('sesame');
@@ -104,6 +105,21 @@ describe('with a server', { skip: skipWithoutMongo }, () => {
     await earlier.setValues({ result: large, mine: large });
     assert.equal(await later.get('mine'), large);
     assert.equal(await countDocuments(url, 'taskfork_large_values'), 1);
+  });
+
+  test('an attached handler stores nothing once its task has been cleaned', async (t) => {
+    const { manager } = await sandbox(t);
+    const url = server.newUrl();
+    const id = await manager.run(Task.command(['true']), undefined, { handler: new MongoHandler({ url }) });
+    await manager.waitForTask(id);
+    const handler = await manager.attach(id);
+    await Promise.all([handler.set('key', 'in time'), handler.writeLog('in time')]);
+    await manager.clean();
+
+    await assert.rejects(handler.set('key', 'x'.repeat(1e5)), TaskNotFoundError);
+    await assert.rejects(handler.writeLog('late'), TaskNotFoundError);
+    for (const name of ['values', 'large_values', 'logs'])
+      assert.equal(await countDocuments(url, `taskfork_${name}`), 0);
   });
 
   test('an idle connection is no active resource, and lets the script end', async () => {
