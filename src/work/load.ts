@@ -2,13 +2,11 @@ import { realpathSync } from 'node:fs';
 import Module from 'node:module';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Jiti } from 'jiti';
 import { InvalidInputError, unlessMissing } from '../common/errors.ts';
-import { makePrivateFolder } from '../common/files.ts';
-import { requireLazily } from '../common/require.ts';
 import type { Untyped } from '../common/types.ts';
 import { whileImporting } from './importing.ts';
 import type { ExportRef, FunctionWork, ScriptWork } from './reference.ts';
+import { typeScriptLoader } from './typescript/loader.ts';
 
 /** A function or a class. */
 export type Loaded = ((...args: Untyped[]) => unknown) & (new (...args: Untyped[]) => Untyped);
@@ -49,12 +47,6 @@ function importFile(file: string, cacheDir?: string): Promise<Record<string, unk
     if (error instanceof SyntaxError) error.message += ` (while loading ${file})`;
     throw error;
   });
-}
-
-function typeScriptLoader(file: string, cacheDir?: string): Jiti {
-  const { createJiti } = requireLazily('jiti') as typeof import('jiti');
-  if (cacheDir) makePrivateFolder(cacheDir);
-  return createJiti(file, { fsCache: cacheDir ?? false, tsconfigPaths: dirname(file), jsx: file.endsWith('x') });
 }
 
 function pickExport(namespace: Record<string, unknown>, { file, export: name }: ExportRef): Loaded {
