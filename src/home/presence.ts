@@ -1,11 +1,13 @@
 // Whether a home has a manager. A client looks after it has stored work, and a manager withdraws before its last look
 // at the queue, so one of the two always sees the other.
+import type { ChildProcess } from 'node:child_process';
 import { messageOf } from '../common/errors.ts';
 import { readFileRange, readJsonNote, removeFile, replaceFile, sizeOfFile } from '../common/files.ts';
 import { detach } from '../process/detach.ts';
 import { identify, isAlive, type ProcessId, thisProcess } from '../process/identity.ts';
 import { inheritableEnvironment } from '../process/marker.ts';
 import type { Home } from './home.ts';
+import { offerInstall, wholeInstall } from './installs.ts';
 import { forgetFailedStarts, noteFailedStart } from './start-failures.ts';
 
 const ELECTED = 'manager.json';
@@ -32,13 +34,18 @@ export function startingManager(home: Home): ProcessId | undefined {
   return liveProcessIn(home, STARTING);
 }
 
-/** Never throws, because the call that led here has succeeded. A failure is a warning, and the next call tries again. */
-export function ensureManager(home: Home): void {
-  if (runningManager(home)) forgetFailedStarts(home);
-  else if (!startingManager(home)) startManager(home);
+/**
+ * Gives the manager that it has forked, if any. It never throws, because the call that led here has succeeded: a failure
+ * is a warning, and the next call tries again.
+ */
+export function ensureManager(home: Home): ChildProcess | undefined {
+  offerInstall(home);
+  if (!runningManager(home)) return startingManager(home) ? undefined : startManager(home);
+  forgetFailedStarts(home);
+  return undefined;
 }
 
-function startManager(home: Home): void {
+function startManager(home: Home): ChildProcess | undefined {
   // The manager runs no user code, so the caller's preloads and debugger flags are not for it.
   const { NODE_OPTIONS: _, ...environment } = inheritableEnvironment();
   try {
@@ -47,14 +54,17 @@ function startManager(home: Home): void {
     if (lastHasFailed) noteFailedStart(home, errorLoggedSince(home, last.logOffset));
 
     const logOffset = sizeOfFile(home.ownLog);
-    const child = detach('manager', { env: { ...environment, ...home.variables }, log: home.ownLog });
+    const { node, script } = wholeInstall(home) ?? {};
+    const child = detach('manager', { node, script, env: { ...environment, ...home.variables }, log: home.ownLog });
     child.once('error', (error) => noteFailedStart(home, error.message));
     child.once('exit', (code) => code && noteFailedStart(home, errorLoggedSince(home, logOffset)));
-    if (child.pid === undefined) return;
+    if (child.pid === undefined) return undefined;
     replaceFile(home.path(STARTING), JSON.stringify({ ...identify(child.pid), logOffset }));
     if (!lastHasFailed) forgetFailedStarts(home);
+    return child;
   } catch (error) {
     noteFailedStart(home, messageOf(error));
+    return undefined;
   }
 }
 

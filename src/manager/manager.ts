@@ -3,6 +3,7 @@ import { steadyNow } from '../common/clock.ts';
 import { messageOf } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
 import { type Home, idleTime } from '../home/home.ts';
+import { offerInstall, watchInstall } from '../home/installs.ts';
 import { announceManager, withdrawManager } from '../home/presence.ts';
 import { openSite, type Site } from '../queue/open.ts';
 import { releaseDue } from '../queue/transitions/place.ts';
@@ -14,6 +15,7 @@ import { keepHouse, removeAbandonedEnvironments } from './housekeeping.ts';
 import { Peers } from './peers.ts';
 import { Reaper } from './reaper.ts';
 import { Scribes } from './scribes.ts';
+import { findSuccessor } from './succession.ts';
 import { hasWork, type Survey, survey } from './survey.ts';
 
 const POLL_WHILE_RUNNING_MS = 200;
@@ -29,21 +31,33 @@ interface ManagerOptions {
   onElected?(): void;
 }
 
-/** Is the home's manager until it idles out or gets SIGTERM or SIGINT. False, at once, if the home has one. */
-export async function runManager(home: Home, { idlesOut, onElected }: ManagerOptions): Promise<boolean> {
+/** Why a process is no longer the manager. */
+type Ending = 'stopped' | 'not elected' | 'uninstalled';
+
+/** Is the home's manager until it idles out, gets SIGTERM or SIGINT, or loses its own files. */
+export async function runManager(home: Home, { idlesOut, onElected }: ManagerOptions): Promise<Ending> {
+  const isInstalled = watchInstall();
   const site = await openSite(home);
   const manager = new Manager(site, idlesOut ? idleTime() : Infinity);
   process.once('SIGTERM', manager.stop).once('SIGINT', manager.stop);
   const lock = await standForElection(home);
   try {
-    if (lock) onElected?.();
-    if (lock) await manager.run();
+    if (!lock) return 'not elected';
+    offerInstall(home);
+    onElected?.();
+    if (await manager.run(isInstalled)) return 'stopped';
+    // Every worker that it forked from now on would fail its task.
+    console.error(`${new Date().toISOString()} manager: its copy of taskfork or Node is gone, so it steps down.`);
+    withdrawManager(home);
+    if (site.queue.host.isGuest !== false && !hasWork(await site.queue.read(survey))) return 'uninstalled';
   } finally {
     withdrawManager(home);
     await site.queue.close();
     lock?.close();
   }
-  return lock !== undefined;
+  process.off('SIGTERM', manager.stop).off('SIGINT', manager.stop);
+  await findSuccessor(home);
+  return 'uninstalled';
 }
 
 class Manager {
@@ -78,12 +92,16 @@ class Manager {
     this.#alarm.ring();
   };
 
-  async run(): Promise<void> {
+  /** False if it has ended because `isInstalled` said no. */
+  async run(isInstalled: () => boolean): Promise<boolean> {
     const stopListening = this.#site.queue.onChange(this.#alarm.ring);
     const isAtHome = watchOver(this.#site.home);
     // Apart from the loop, which stalls while the server does not answer.
     const orphanWatch = this.#site.cluster && setInterval(this.#killOrphans, POLL_MS);
+    let hasItsFiles = true;
     while (!this.#isStopping && isAtHome()) {
+      hasItsFiles = isInstalled();
+      if (!hasItsFiles) break;
       this.#alarm.clear();
       const wakeInMs = await this.#tick().catch((error) => this.#report(error) ?? POLL_MS);
       if (!this.#isStopping) await this.#alarm.sleep(wakeInMs);
@@ -92,6 +110,7 @@ class Manager {
     clearInterval(orphanWatch);
     stopListening();
     await this.#planner?.close();
+    return hasItsFiles;
   }
 
   readonly #killOrphans = (): void => {

@@ -13,6 +13,8 @@ interface DetachOptions {
   log: string;
   args?: string[];
   node?: string;
+  /** The entry's file in another copy of taskfork. */
+  script?: string;
   nodeFlags?: string[];
   cwd?: string;
   umask?: number;
@@ -25,7 +27,7 @@ interface DetachOptions {
  */
 export function detach(entry: 'manager' | 'worker' | 'scribe', options: DetachOptions): ChildProcess {
   const { env, log, args = [], node = process.execPath, nodeFlags = [], cwd, umask, stdin = 'ignore' } = options;
-  const script = builtFile(`${entry}.cjs`);
+  const script = options.script ?? builtFile(`${entry}.cjs`);
   const { spawn } = requireLazily('node:child_process') as typeof import('node:child_process');
   const output = openLog(log);
   try {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { cpSync, readdirSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { processesWith } from '../support/processes.js';
@@ -17,10 +17,10 @@ function startChaos(t, box, root, flags) {
 
 /** A copy of the built package and of the chaos run, with each `[pattern, replacement]` applied to its code. */
 function sabotagedCopy(box, changes) {
-  for (const name of ['package.json', 'dist', 'test/chaos', 'test/support']) {
+  box.copyPackage('copy');
+  for (const name of ['test/chaos', 'test/support']) {
     cpSync(join(ROOT, name), box.path(`copy/${name}`), { recursive: true });
   }
-  symlinkSync(join(ROOT, 'node_modules'), box.path('copy/node_modules'));
   const files = readdirSync(box.path('copy/dist'))
     .map((name) => `copy/dist/${name}`)
     .filter((name) => /\.c?js$/.test(name));

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
+  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -71,6 +72,15 @@ class Sandbox {
     mkdirSync(dirname(this.path(name)), { recursive: true });
     writeFileSync(this.path(name), text);
     return this.path(name);
+  }
+
+  /** Makes another install of taskfork in that folder, and returns the path of its command. */
+  copyPackage(folder) {
+    for (const name of ['bin', 'dist', 'package.json']) {
+      cpSync(join(ROOT, name), this.path(`${folder}/${name}`), { recursive: true });
+    }
+    symlinkSync(join(ROOT, 'node_modules'), this.path(`${folder}/node_modules`));
+    return this.path(`${folder}/bin/taskfork.js`);
   }
 
   /** A missing file reads as empty. */

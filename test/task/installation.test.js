@@ -1,9 +1,8 @@
 // How a worker finds taskfork's own dependencies.
 import assert from 'node:assert/strict';
-import { cpSync, realpathSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { realpathSync } from 'node:fs';
 import { test } from 'node:test';
-import { ROOT, sandbox } from '../support/sandbox.js';
+import { sandbox } from '../support/sandbox.js';
 
 test('variables that are meant for a cross-compiling task do not mislead its worker', async (t) => {
   const box = await sandbox(t);
@@ -19,8 +18,7 @@ test('variables that are meant for a cross-compiling task do not mislead its wor
 
 test('dependencies that are symbolic links are loaded from their real places', async (t) => {
   const box = await sandbox(t);
-  for (const name of ['dist', 'package.json']) cpSync(join(ROOT, name), box.path(`copy/${name}`), { recursive: true });
-  symlinkSync(join(ROOT, 'node_modules'), box.path('copy/node_modules'));
+  box.copyPackage('copy');
   box.write('copy/loaded.cjs', 'module.exports = () => Object.keys(require.cache);');
   const script = box.write(
     'copy/main.js',

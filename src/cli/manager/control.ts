@@ -47,7 +47,11 @@ export async function manageInForeground(home: Home, onElected: () => void): Pro
       );
     }
     if (other) await stopProcess(other);
-    if (await runManager(home, { idlesOut: false, onElected })) return;
+    const ending = await runManager(home, { idlesOut: false, onElected });
+    if (ending === 'stopped') return;
+    // A failure, so that a service manager starts it again.
+    if (ending === 'uninstalled')
+      throw new CommandFailure('taskfork has been removed or installed anew. Start the manager again.');
   }
 }
 
