@@ -1,5 +1,5 @@
 // Submitters' environments hold secrets, so they stay in private files on their own host, whatever the queue is.
-import { statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { listFolder, readTextFile, removeFile, replaceFile } from '../common/files.ts';
 import { inheritableEnvironment } from '../process/marker.ts';
 import { readEnvFile } from './env-file.ts';
@@ -16,18 +16,38 @@ export function saveEnvironment(home: Home, name: string, json: string): void {
   }
 }
 
-/** The environment for a task: its submitter's where this host has that and otherwise our own, plus its `env` option. */
+interface Surroundings {
+  cwd: string;
+  environment?: string;
+  env?: Record<string, string>;
+  envFile?: string;
+}
+
+/**
+ * The environment for a task: its submitter's where this host has that and otherwise our own, plus its `env` option.
+ * A submitter passes its own as `saved`, since that may have no file yet.
+ */
 export function environmentFor(
   home: Home,
-  { environment, env, envFile }: { environment?: string; env?: Record<string, string>; envFile?: string },
+  { cwd, environment, env, envFile }: Surroundings,
+  saved = environment && readTextFile(home.path(FOLDER, environment)),
 ): Record<string, string> {
-  const saved = environment === undefined ? undefined : readTextFile(home.path(FOLDER, environment));
-  return {
+  const inherited: Record<string, string> = {
     ...(saved === undefined ? inheritableEnvironment() : JSON.parse(saved)),
     ...(envFile && readEnvFile(envFile)),
-    ...env,
-    ...home.variables,
   };
+  // Shells correct PWD for themselves, but make and others believe it.
+  return { ...inherited, PWD: spellingOf(cwd, inherited.PWD), ...env, ...home.variables };
+}
+
+/** The preferred path if it leads to this folder, as one through a symlink may. Otherwise the folder's own. */
+function spellingOf(folder: string, preferred: string | undefined): string {
+  if (preferred === folder || !preferred?.startsWith('/')) return folder;
+  try {
+    return realpathSync.native(preferred) === realpathSync.native(folder) ? preferred : folder;
+  } catch {
+    return folder;
+  }
 }
 
 export function removeEnvironment(home: Home, name: string): void {

@@ -4,6 +4,7 @@ import { Storer } from '../client/storing.ts';
 import { atItem, InvalidInputError, StorageError } from '../common/errors.ts';
 import { newId, newIds } from '../common/ids.ts';
 import { BINDING } from '../handler/binding.ts';
+import { environmentFor } from '../home/environments.ts';
 import type { TaskSpec } from '../queue/task.ts';
 import type { Submission } from '../queue/transitions/submit.ts';
 import { callingScript } from '../work/calling-script.ts';
@@ -55,11 +56,7 @@ export class Submitter {
     home.create();
 
     const isDelayed = Boolean(spec.delay) || (spec.runAt ?? 0) > Date.now();
-    const env = (): Record<string, string> => ({
-      ...JSON.parse(environment.json()),
-      ...spec.context.env,
-      ...home.variables,
-    });
+    const env = (): Record<string, string> => environmentFor(home, spec.context, environment.json());
     const worker = isDelayed ? undefined : launchWorker(home, id, spec, env);
     if (!isDelayed && !worker)
       throw new StorageError('No process could be forked: the system is out of processes or memory.');

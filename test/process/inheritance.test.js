@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { CLI, sandbox } from '../support/sandbox.js';
@@ -57,5 +57,33 @@ test('descriptors that a shell gave the submitter reach neither the manager nor 
     // A process that has just ended lists nothing.
     const { stdout: listing } = await box.start('ls', ['-l', `/proc/${pid}/fd/`]).done;
     assert.ok(!listing.includes(box.path('lock')), command);
+  }
+});
+
+test('PWD names the task’s directory, as the submitter spelled it, unless the env option sets it', async (t) => {
+  const box = await sandbox(t);
+  box.write('shop/taskfork.yaml', 'tasks: { where: { command: [printenv, PWD] } }');
+  symlinkSync('.', box.path('link'));
+  const env = { PWD: box.path('link') };
+  const printed = await box.script(
+    `for (const options of [{ cwd: 'shop' }, {}, { cwd: 'shop', env: { PWD: '/given' } }]) {
+      for (const work of [() => console.log(process.env.PWD), Task.command(['printenv', 'PWD'])]) {
+        for (const submit of ['run', 'execute']) {
+          const { id } = await Task.wait(await Task[submit](work, {}, options));
+          process.stdout.write((await (await Task.attach(id)).readLog()).text);
+        }
+      }
+    }`,
+    { env },
+  );
+  assert.deepEqual(
+    printed.split('\n'),
+    [box.path('shop'), env.PWD, '/given'].flatMap((folder) => Array(4).fill(folder)),
+  );
+
+  for (const PWD of [env.PWD, box.path('gone'), 'shop', undefined]) {
+    const args = ['schedule', 'run-single', 'where', '--json', '--config', 'shop/taskfork.yaml'];
+    const { stdout } = await box.cli(args, { env: { PWD } });
+    assert.equal(await box.log(JSON.parse(stdout).id), `${box.path('shop')}\n`);
   }
 });
