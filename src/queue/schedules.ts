@@ -84,6 +84,11 @@ export const dueKeyOf = (time: number, key: string): string => `${sortableKey(ti
 
 export const timeOfDueKey = (dueKey: string): number => Number.parseInt(dueKey, 10);
 
+/** Whether a task has left its file and has no history. Users no longer see it, even while it is stored. */
+export function isGone({ removed, runs, followUps }: Schedule): boolean {
+  return Boolean(removed) && runs.length === 0 && !followUps?.length;
+}
+
 export function* firstDueTime(tx: Transaction): Steps<number> {
   const [front] = yield* tx.scan('scheduleDue', { limit: 1 });
   return front ? timeOfDueKey(front[0]) : Infinity;

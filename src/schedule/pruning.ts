@@ -2,11 +2,12 @@ import { isFinal } from '../common/types.ts';
 import type { Steps } from '../queue/contract.ts';
 import { storedTasks } from '../queue/listing.ts';
 import type { Site } from '../queue/open.ts';
-import type { Schedule, ScheduleFile } from '../queue/schedules.ts';
+import { isGone, type Schedule, type ScheduleFile } from '../queue/schedules.ts';
 import type { StoredTask } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { removeTasks } from '../recording/removal.ts';
 import { scheduleAt } from './planning.ts';
+import { MISSED_AFTER_MS } from './timing.ts';
 
 const SCHEDULES_AT_ONCE = 100;
 /** A caller that has not reported a run this long after its end has probably been killed. */
@@ -53,8 +54,13 @@ function* expiredRuns(tx: Transaction, key: string, reported: Set<string>): Step
     }
     expired.push(notKept(tasks, schedule, file));
   }
-  if (schedule.removed && schedule.runs.length === 0 && !schedule.followUps?.length) tx.put('schedule', key, undefined);
+  if (isGone(schedule) && !couldRepeat(schedule, tx.now)) tx.put('schedule', key, undefined);
   return expired.flat().filter((id) => !awaited.includes(id));
+}
+
+/** Whether the task would run an occurrence a second time, if it were forgotten and then put back into its file. */
+function couldRepeat({ timing, planned }: Schedule, now: number): boolean {
+  return planned !== undefined && (timing.cron === undefined || now - planned <= MISSED_AFTER_MS);
 }
 
 function* stillAwaited(tx: Transaction, { awaited = [] }: Schedule, reported: Set<string>): Steps<string[]> {

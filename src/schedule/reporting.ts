@@ -3,7 +3,7 @@ import { InvalidInputError } from '../common/errors.ts';
 import { refuse, suggestName } from '../common/expect.ts';
 import type { Untyped } from '../common/types.ts';
 import type { Steps } from '../queue/contract.ts';
-import { type Definition, type Schedule, type ScheduleFile, scheduleKey } from '../queue/schedules.ts';
+import { type Definition, isGone, type Schedule, type ScheduleFile, scheduleKey } from '../queue/schedules.ts';
 import type { RetryPolicy } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { armed, redefined } from './arming.ts';
@@ -72,7 +72,8 @@ export function* listSchedules(tx: Transaction, { file, schedules }: View): Step
 }
 
 export function* showSchedule(tx: Transaction, { file, schedules }: View, identifier: string): Steps<ScheduleDetails> {
-  const schedule = expectIdentifier(identifier, schedules);
+  const known = schedules.filter((schedule) => !isGone(schedule));
+  const schedule = expectIdentifier(identifier, known);
   const { timing, spec, removed = false } = schedule;
   const nextRuns = removed ? [] : upcoming(timing, schedule.next, tx.now, NEXT_RUNS_SHOWN);
   const runs: ScheduledRun[] = [];

@@ -95,6 +95,16 @@ test('a one-off task runs once, and again only for a new firstExecution', async 
   assert.deepEqual(await world.runUntil('2027-06-01'), ['2027-05-05T00:00:00Z']);
 });
 
+test('a one-off task that has lost its runs is still spent when it comes back much later', async (t) => {
+  const world = await simulation(t, '2027-05-01');
+  const settings = { keepRemovedTasksInTaskExecutionHistory: false };
+  await world.start({ job: {} }, settings);
+  assert.equal((await world.runUntil('2027-06-01')).length, 1);
+  await world.start({}, settings);
+  await world.start({ job: {} }, settings);
+  assert.deepEqual(await world.runUntil('2027-07-01'), []);
+});
+
 test('an occurrence waits for the previous run, and nothing is due meanwhile', async (t) => {
   const world = await simulation(t, '2027-05-01T00:00:30Z');
   await world.start({ job: EVERY_MINUTE });
@@ -137,9 +147,19 @@ for (const keeps of [true, false]) {
     await world.start({}, { keepRemovedTasksInTaskExecutionHistory: keeps });
     assert.deepEqual(await world.runUntil('2027-05-02'), []);
     assert.equal((await world.tasks()).length, keeps ? 2 : 0);
+    await world.start({}, { keepRemovedTasksInTaskExecutionHistory: keeps });
     assert.equal((await world.site.queue.read((tx) => tx.scan('schedule'))).length, keeps ? 1 : 0);
   });
 }
+
+test('an occurrence does not run again when its task leaves the file, loses its runs and is back at once', async (t) => {
+  const world = await simulation(t, '2027-05-01T00:00:30Z');
+  await world.start({ job: EVERY_MINUTE });
+  await world.runUntil('2027-05-01T00:01Z');
+  await world.start({}, { keepRemovedTasksInTaskExecutionHistory: false });
+  await world.start({ job: EVERY_MINUTE });
+  assert.deepEqual(await world.runUntil('2027-05-01T00:02Z'), ['2027-05-01T00:02:00Z']);
+});
 
 test('however planning, reloads and ends of runs interleave, each occurrence on time runs once, in order', async (t) => {
   const steps = fc.array(fc.tuple(fc.integer({ min: 0, max: 4000 }), fc.constantFrom('plan', 'finish', 'reload')), {

@@ -95,6 +95,19 @@ test('cleaning does not arm a one-off task again, and a pass with nothing due pr
   );
 });
 
+test('a one-off task that was cleaned is not shown while out of the file, nor run when it is back', async (t) => {
+  const yaml = "tasks: { once: { shell: 'true' } }";
+  const box = await project(t, yaml);
+  await box.scheduler.run();
+  await box.manager.clean({ name: 'once' });
+  box.write('taskfork.yaml', 'tasks: {}');
+  await box.scheduler.run();
+  assert.deepEqual(await box.scheduler.list(), []);
+  await assert.rejects(box.scheduler.show('once'), /has no task "once"/);
+  box.write('taskfork.yaml', yaml);
+  assert.deepEqual(outcomes(await box.scheduler.run()), []);
+});
+
 test('run-single waits for the previous run, and pruning takes the logs too', async (t) => {
   const box = await project(
     t,
