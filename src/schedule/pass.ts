@@ -26,6 +26,8 @@ export interface PassReport {
 }
 
 interface Agenda {
+  /** Of the file that the pass has read. */
+  path: string | undefined;
   keys: string[];
   dueKeys: string[];
   /** What comes due after this is the next pass's, so that this one ends. */
@@ -42,14 +44,14 @@ interface Round extends PassReport {
 /** Runs what is due in a file, waits for it, and prunes. */
 export async function runPass(client: Client, loaded: LoadedFile): Promise<PassReport> {
   const report: PassReport = { runs: [], skipped: [] };
-  const { keys, dueKeys, dueBy } = await store(client, loaded);
+  const agenda = await store(client, loaded);
 
   let awaited: Round['awaited'] = new Map();
-  for (let toPlan = dueKeys; toPlan.length > 0 || awaited.size > 0; toPlan = []) {
+  for (let toPlan = agenda.dueKeys; toPlan.length > 0 || awaited.size > 0; toPlan = []) {
     if (awaited.size > 0) await waitOn(client, [...awaited.keys()], (tx) => hasNews(tx, awaited));
     const round = await writeAsOwner(client, function* (tx, owner) {
       const done: Round = { runs: [], skipped: [], awaited: new Map(awaited), takenBack: [] };
-      for (const key of [...toPlan, ...(yield* collect(tx, done))]) yield* plan(tx, done, key, owner, dueBy);
+      for (const key of [...toPlan, ...(yield* collect(tx, done))]) yield* plan(tx, done, key, owner, agenda);
       return done;
     });
     if (round.takenBack.length > 0) await removeTasks(await client.site(), round.takenBack);
@@ -57,7 +59,7 @@ export async function runPass(client: Client, loaded: LoadedFile): Promise<PassR
     report.skipped.push(...round.skipped);
     awaited = round.awaited;
   }
-  await pruneRuns(await client.site(), keys, new Set(report.runs.map(({ id }) => id)));
+  await pruneRuns(await client.site(), agenda.keys, new Set(report.runs.map(({ id }) => id)));
   return report;
 }
 
@@ -66,17 +68,21 @@ async function store(client: Client, loaded: LoadedFile): Promise<Agenda> {
     const keys = yield* storeFile(tx, loaded, { beginning: 'just-due', owner });
     const dueKeys: string[] = [];
     for (const key of keys) if (isDue((yield* tx.get('schedule', key)) as Schedule, tx.now)) dueKeys.push(key);
-    return { keys, dueKeys, dueBy: tx.now };
+    return { path: loaded.settings.path, keys, dueKeys, dueBy: tx.now };
   }
   // A pass with nothing to do starts no manager, so nobody would drop an environment that it had saved.
-  const file = await client.read((tx) => tx.get('scheduleFile', loaded.settings.name));
-  return file?.startedBy ? writeAsOwner(client, operation) : client.write(operation);
+  const agenda = await client.write(function* (tx) {
+    return (yield* tx.get('scheduleFile', loaded.settings.name))?.startedBy ? undefined : yield* operation(tx);
+  });
+  return agenda ?? writeAsOwner(client, operation);
 }
 
-function* plan(tx: Transaction, round: Round, key: string, owner: Owner, dueBy: number): Steps {
+function* plan(tx: Transaction, round: Round, key: string, owner: Owner, { path, dueBy }: Agenda): Steps {
   const found = yield* scheduleAt(tx, key);
   if (!found || !isDue(found[0], dueBy)) return;
   const [schedule, file] = found;
+  // Another file has taken the name over, and its code must not get this pass's environment.
+  if (file.path !== path) return;
   const reason = (yield* unfinishedRun(tx, schedule))
     ? 'its previous run has not ended'
     : yield* heldLock(tx, schedule.spec.lock, round.awaited);

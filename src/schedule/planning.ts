@@ -2,7 +2,7 @@
 // occurrence runs once, whoever plans it.
 import type { Steps } from '../queue/contract.ts';
 import { type Owner, runTag, type Schedule, type ScheduleFile, scheduleKey, timeOfDueKey } from '../queue/schedules.ts';
-import { DEFAULT_STOP, type StoredTask } from '../queue/task.ts';
+import { DEFAULT_STOP, type StoredTask, type TaskSpec } from '../queue/task.ts';
 import type { Transaction } from '../queue/transaction.ts';
 import { cancel } from '../queue/transitions/conclude.ts';
 import { submitFollowUp } from '../queue/transitions/submit.ts';
@@ -57,14 +57,16 @@ export function* planNext(
   return undefined;
 }
 
+/** `template` is what to run, where that is not what the stored file says. */
 export function* addRun(
   tx: Transaction,
   file: ScheduleFile,
   schedule: Schedule,
   owner: Owner,
   dueAt: number,
+  template: TaskSpec = { ...schedule.spec, root: file.root },
 ): Steps<StoredTask> {
-  const spec = { ...structuredClone(schedule.spec), root: file.root, tag: tagOf(schedule), unique: tagOf(schedule) };
+  const spec = { ...structuredClone(template), tag: tagOf(schedule), unique: tagOf(schedule) };
   Object.assign(spec.context, owner);
   if (spec.onFailure) Object.assign(spec.onFailure.context, owner);
   const task = yield* submitFollowUp(tx, spec);

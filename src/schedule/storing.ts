@@ -36,7 +36,8 @@ export function* storeFile(tx: Transaction, loaded: LoadedFile, options: StoreOp
   const known = yield* tx.get('scheduleFile', settings.name);
   const file: ScheduleFile = { ...settings, host: tx.host.id, root: tx.host.sourceRoot, startedBy: known?.startedBy };
   const formerOwner = yield* stopFormerNames(tx, settings);
-  const startedBy = file.startedBy ?? formerOwner;
+  // A file that is renamed onto another brings its environment along with its code.
+  const startedBy = formerOwner ?? file.startedBy;
   yield* setOwner(tx, file, startedBy || options.start ? (options.owner ?? startedBy) : undefined);
 
   const beginning = options.beginning ?? (file.startedBy && 'now');
