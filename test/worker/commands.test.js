@@ -47,6 +47,21 @@ test('commands', async (t) => {
     }
   });
 
+  await t.test('that are scripts with a bad first line fail with their interpreter and the cause', async () => {
+    const scripts = [
+      ['lost', '#! /no/venv/python -u\n', /its interpreter "\/no\/venv\/python" was not found/],
+      ['crlf', '#!/bin/sh\r\necho hi\r\n', /CRLF line endings.*"\/bin\/sh\\r".*dos2unix/],
+      ['nested', `#!${box.path('lost')}\n`, /it exists, but an interpreter or loader/],
+    ];
+    const options = { cwd: box.dir, env: { PATH: box.dir } };
+    for (const [name, text, cause] of scripts) {
+      chmodSync(box.write(name, text), 0o755);
+      for (const program of [name, `./${name}`]) {
+        assert.match((await queued(box, Task.command([program]), undefined, options)).error.message, cause);
+      }
+    }
+  });
+
   await t.test('have their id, directory, variables and an empty stdin, and one log for both streams', async () => {
     const line = 'echo $TASKFORK_TASK_ID; pwd >&2; cat; echo $ADDED >&2; echo $$';
     const { id, pid } = await queued(box, Task.shell(line), undefined, { cwd: box.dir, env: { ADDED: 'yes' } });

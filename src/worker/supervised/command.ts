@@ -1,7 +1,6 @@
 import { closeSync, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
-import { errorRecord } from '../../common/error-record.ts';
 import { withUmask } from '../../common/umask.ts';
 import { environmentFor } from '../../home/environments.ts';
 import { identify } from '../../process/identity.ts';
@@ -14,6 +13,7 @@ import type { CommandWork, ShellWork } from '../../work/reference.ts';
 import { openOutput } from './output.ts';
 import { opensOwnOutput } from './own-output.ts';
 import type { Runner } from './runner.ts';
+import { startFailure } from './start-failure.ts';
 
 /** Linux refuses a longer variable. */
 const MAX_PARAMS_VARIABLE_BYTES = 120_000;
@@ -55,7 +55,7 @@ export const runCommand: Runner = (shift, { task, params }, outputFile) => {
   const awaitOutcome = async (): Promise<Outcome> => {
     const { exitCode, signal, code, originalMessage } = await subprocess;
     await noted;
-    if (!root) return startFailure(program, cwd, isMissing(program, code, env) ? 'ENOENT' : code, originalMessage);
+    if (!root) return startFailure({ program, file: fileOf(program, env), cwd, code, message: originalMessage });
     // What a killed command leaves behind goes with it, and a retry must not meet the last attempt's processes.
     if (signal || (exitCode !== 0 && task.attempts < maxAttemptsOf(task))) ended ??= processes.end();
     await ended;
@@ -80,24 +80,14 @@ function argvOf(work: CommandWork | ShellWork, env: Record<string, string>): str
 /** The file of the program that the work begins with. */
 function programFileOf(work: CommandWork | ShellWork, env: Record<string, string>): string | undefined {
   const [name = ''] = work.kind === 'command' ? work.argv : work.line.trim().split(/\s/, 1);
-  return name.includes('/') ? name : findIn(env.PATH ?? '', name);
+  return fileOf(name, env);
+}
+
+function fileOf(program: string, env: Record<string, string>): string | undefined {
+  return program.includes('/') ? program : findIn(env.PATH ?? '', program);
 }
 
 function findIn(path: string, program: string): string | undefined {
   const files = path.split(delimiter).map((folder) => join(folder, program));
   return files.find((file) => file.startsWith('/') && existsSync(file));
-}
-
-// A folder on the PATH that can't be searched makes a missing program look like a forbidden one.
-function isMissing(program: string, code: string | undefined, env: Record<string, string>): boolean {
-  return code === 'EACCES' && !program.includes('/') && !findIn(env.PATH ?? '', program);
-}
-
-function startFailure(program: string, cwd: string, code: string | undefined, message: string | undefined): Outcome {
-  const reasons: Record<string, string> = {
-    ENOENT: 'it was not found. Check its name, and the PATH that it was submitted with',
-    EACCES: 'it may not be run. Check that it is an executable file',
-  };
-  const reason = existsSync(`${cwd}/.`) ? (reasons[code ?? ''] ?? message) : `the working directory ${cwd} is gone`;
-  return { error: errorRecord('SpawnError', `The command "${program}" could not be started: ${reason}.`) };
 }

@@ -34,7 +34,7 @@ function pathsIn(text: string): string[] {
 }
 
 /** Empty for anything but a script that can be read. */
-function readScript(file: string): string {
+export function readScript(file: string): string {
   try {
     if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return '';
     const isScript = SHELL_FILE.test(file) || readFileRange(file, 0, 2).toString() === '#!';
