@@ -82,6 +82,23 @@ test('a bad body, channel or route is refused with its cause', async (t) => {
   assert.equal(Object.keys((await call('GET', '/list')).data.default).length, 2);
 });
 
+test('a channel that could mean others is refused, and nothing is cancelled', async (t) => {
+  const { task, add, post, call, list } = await setUp(t);
+  const waiting = [task('/a', { startAt: LATER })];
+  await add(waiting, { channel: '' });
+  for (const key of ['channel', 'collection']) {
+    for (const [{ code, errors }, expected] of [
+      [await call('DELETE', '/clear', { [key]: '' }), /is empty.*leave the parameter out/],
+      [await post(waiting, { [key]: 'x,y' }), /"x,y" has a comma.*without/],
+    ]) {
+      assert.equal(code, 400);
+      assert.match(errors.channel, expected);
+    }
+  }
+  assert.match((await call('GET', '/list', { channel: 'x,y' })).errors.channel, /collection=/);
+  assert.deepEqual(Object.keys(await list()), ['default']);
+});
+
 test('a refusal comes at once, and a client that goes on sending is not cut off', async (t) => {
   const { server } = await setUp(t);
   const body = Buffer.alloc(32 * 1024 * 1024, ' ');

@@ -6,7 +6,7 @@ import { listTasks } from '../../queue/listing.ts';
 import { countUnfinished } from '../../queue/records.ts';
 import type { StoredTask } from '../../queue/task.ts';
 import type { Transaction } from '../../queue/transaction.ts';
-import { checkField } from '../replies.ts';
+import { checkField, Refusal } from '../replies.ts';
 
 export const TASKQ_TAG = 'taskq';
 
@@ -23,16 +23,32 @@ export function expectChannel(given: unknown): string {
     if (typeof channel !== 'string' || channel.length > MAX_CHANNEL_LENGTH) {
       refuse('The channel', `one name of up to ${MAX_CHANNEL_LENGTH} characters`, given);
     }
+    if (channel.includes(',')) {
+      const remedy = 'Use a name without one, or list several channels with /list?collection=a,b.';
+      throw new Refusal(
+        400,
+        'channel',
+        `The channel ${JSON.stringify(channel)} has a comma, which separates channels. ${remedy}`,
+      );
+    }
     return expectKey(channel, 'The channel');
   });
 }
 
 /** The channels in a comma list, which may be given several times. */
 export function expectChannels(given: string | string[]): string[] {
-  const channels = String(given).split(',');
-  const named = channels.filter((channel) => channel.trim());
+  const named = String(given)
+    .split(',')
+    .filter((channel) => channel.trim());
   // A list of blanks is refused, lest it pass for "all".
-  return [...new Set((named.length > 0 ? named : channels).map(expectChannel))];
+  if (named.length === 0) {
+    throw new Refusal(
+      400,
+      'channel',
+      'The list of channels is empty. Name one, such as "default", or leave the parameter out to mean all.',
+    );
+  }
+  return [...new Set(named.map(expectChannel))];
 }
 
 /** The channels whose groups have unfinished tasks. */

@@ -42,8 +42,8 @@ export async function taskqRoutes(
   });
 
   app.delete<TaskqRequest>('/clear', async ({ query }) => {
-    const named = query.channel || query.collection;
-    return success(await clearChannels(client, named ? expectChannels(named) : undefined));
+    const named = query.channel ?? query.collection;
+    return success(await clearChannels(client, named === undefined ? undefined : expectChannels(named)));
   });
 
   app.get<TaskqRequest>('/list', async ({ query: { channel, collection } }, reply) => {
