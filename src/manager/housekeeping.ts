@@ -6,6 +6,7 @@ import { runningOnThisHost } from '../queue/listing.ts';
 import type { Site } from '../queue/open.ts';
 import { unwatchChanges } from '../queue/transitions/changes.ts';
 import { dropUnusedEnvironments } from '../queue/transitions/environments.ts';
+import { onlySubmits } from '../queue/transitions/hosts.ts';
 import { EXPIRY_LINE } from '../queue/transitions/lines.ts';
 import { removeTasks } from '../recording/removal.ts';
 
@@ -37,6 +38,16 @@ export async function keepHouse(site: Site): Promise<boolean> {
   for (const key of notes) if (!holders.has(key) && !key.endsWith('.tmp')) removeExitNote(home, key);
   if (expired.length > 0) await removeTasks(site, expired);
   return environments.length === AT_ONCE || expired.length === AT_ONCE;
+}
+
+/** Whether other hosts have yet to end tasks whose environments are in this home, where only its manager can drop them. */
+export async function keepsEnvironmentsForOthers({ home, queue, cluster }: Site): Promise<boolean> {
+  if (!cluster) return false;
+  const names = environmentsSavedBefore(home, Infinity);
+  return queue.read(function* (tx) {
+    for (const name of onlySubmits(tx) ? names : []) if ((yield* tx.get('environment', name))?.users) return true;
+    return false;
+  });
 }
 
 /** Removes the environments of submitters that were killed before they had stored a task. */

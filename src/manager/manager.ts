@@ -11,7 +11,7 @@ import { deadlineOf } from '../queue/transitions/stop.ts';
 import type { Planner } from '../schedule/planner.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { standForElection, watchOver } from './election.ts';
-import { keepHouse, removeAbandonedEnvironments } from './housekeeping.ts';
+import { keepHouse, keepsEnvironmentsForOthers, removeAbandonedEnvironments } from './housekeeping.ts';
 import { Peers } from './peers.ts';
 import { Reaper } from './reaper.ts';
 import { Scribes } from './scribes.ts';
@@ -157,6 +157,10 @@ class Manager {
   async #retire(): Promise<void> {
     const { home, queue } = this.#site;
     while (await keepHouse(this.#site));
+    if (await keepsEnvironmentsForOthers(this.#site)) {
+      this.#busyAt = steadyNow() + POLL_MS;
+      return;
+    }
     await removeAbandonedEnvironments(this.#site);
     withdrawManager(home);
     try {

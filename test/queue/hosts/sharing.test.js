@@ -101,6 +101,20 @@ test('a host runs its own copy of the code, in its own environment, and sees edi
   assert.doesNotMatch(stored, /hunter2/);
 });
 
+test('a host that only submits drops its environment when another has completed the task', options, async (t) => {
+  const { client, join, submit } = await cluster(t, shared.mongod);
+  const host = await join('a');
+  const line = 'echo >started; until [ -e go ]; do sleep 0.01; done';
+  await submit(`return Task.execute(Task.shell('${line}'));`, { env: { TASKFORK_IDLE_MS: '0' } });
+  const saved = () => readdirSync(client.home, { recursive: true }).filter((name) => name.includes('environments/'));
+  await until(() => host.read('started'));
+  assert.equal(saved().length, 1);
+  // Time for a manager that had no reason to stay to be gone.
+  await client.cli(['manager', 'status']);
+  host.write('go');
+  await until(() => saved().length === 0 && client.processes().length === 0);
+});
+
 test('a custom handler’s class is loaded from the host’s root', options, async (t) => {
   const { client, join, submit } = await start(t);
   const host = await join('a');
