@@ -70,8 +70,8 @@ export class Scribes {
     const { home } = this.#site;
     this.#children++;
     const env = environmentFor(home, context);
-    const { node, cwd, umask } = context;
-    const child = detach('scribe', { env, log: home.ownLog, node, cwd, umask, stdin: 'pipe' });
+    const { node, nodeFlags, cwd, umask } = context;
+    const child = detach('scribe', { env, log: home.ownLog, node, nodeFlags, cwd, umask, stdin: 'pipe' });
     child.stdin?.end(JSON.stringify(transcripts));
     const [exitCode, signal] = await once(child, 'exit').catch(() => []);
     this.#children--;

@@ -5,7 +5,7 @@ import type { Context, StoredTask, TaskSpec } from './task.ts';
 import type { Transaction } from './transaction.ts';
 
 /** As whom runs start. */
-export type Owner = Pick<Context, 'environment' | 'host' | 'node' | 'umask'>;
+export type Owner = Pick<Context, 'environment' | 'host' | 'node' | 'nodeFlags' | 'umask'>;
 
 /** What a schedule file says about all its tasks. */
 export interface FileSettings {

@@ -19,6 +19,7 @@ export interface Context {
   /** The submitter's directory, if the `cwd` option names another. */
   submittedFrom?: string;
   node: string;
+  nodeFlags?: string[];
   /** The submitter's. Without one, the task gets the manager's. */
   umask?: number;
 }

@@ -4,6 +4,7 @@ import type { Contexts, Environment } from '../client/contexts.ts';
 import { encodeJson } from '../common/json.ts';
 import type { Untyped } from '../common/types.ts';
 import { currentUmask } from '../common/umask.ts';
+import { INHERITED_NODE_FLAGS } from '../process/node-flags.ts';
 import { type Context, DEFAULT_RETRY, type TaskSpec } from '../queue/task.ts';
 import { classOptionsOf, instantiate, isClass } from '../work/call.ts';
 import { defaultName, describeWork } from '../work/describe.ts';
@@ -96,7 +97,7 @@ export class SpecWriter {
   #context(work: WorkRef, added: Context['env'], cwd = this.#cwd): Context {
     const submittedFrom = cwd === this.#cwd ? undefined : this.#cwd;
     const umask = this.#umask;
-    const shared = { host: '', cwd, submittedFrom, node: process.execPath, umask };
+    const shared = { host: '', cwd, submittedFrom, node: process.execPath, nodeFlags: INHERITED_NODE_FLAGS, umask };
     if (work.kind === 'http') {
       // All that a request takes from its submitter's environment is the certificates to trust.
       const certificates = added?.NODE_EXTRA_CA_CERTS ?? process.env.NODE_EXTRA_CA_CERTS;

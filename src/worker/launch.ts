@@ -81,7 +81,12 @@ export function launchWorker(
     stdin: 'pipe',
     nodeFlags: kind === 'command' && !isLikeSubmitter && !home.queueUrl ? FORKING_FLAGS : [],
     env: kind === 'script' || isCustom(spec.handler) ? env : withNodeOptionsSetAside(env),
-    ...(isLikeSubmitter && { node: context.node, cwd: context.cwd, umask: context.umask }),
+    ...(isLikeSubmitter && {
+      node: context.node,
+      nodeFlags: context.nodeFlags,
+      cwd: context.cwd,
+      umask: context.umask,
+    }),
   });
   if (child.pid === undefined) return undefined;
 

@@ -87,3 +87,21 @@ test('PWD names the task’s directory, as the submitter spelled it, unless the 
     assert.equal(await box.log(JSON.parse(stdout).id), `${box.path('shop')}\n`);
   }
 });
+
+test('JavaScript work has the Node flags that change what it does, and no preload', async (t) => {
+  const box = await sandbox(t);
+  box.write(
+    'package.json',
+    JSON.stringify({ type: 'module', imports: { '#db': { dev: './dev.js', default: './live.js' } } }),
+  );
+  for (const name of ['dev', 'live', 'preload']) box.write(`${name}.js`, `export default '${name}';`);
+  const script = box.write(
+    'main.js',
+    `import { Task } from 'taskfork';
+    const work = async () => [(await import('#db')).default, ...process.execArgv].join(' ');
+    for (const submit of ['run', 'execute']) console.log((await Task.wait(await Task[submit](work))).result);`,
+  );
+  const flags = ['-C', 'dev', '--import', './preload.js', '--max-old-space-size=500', '--expose-gc'];
+  const { stdout } = await box.start(process.execPath, [...flags, script]).done;
+  assert.equal(stdout, 'dev -C dev --max-old-space-size=500 --expose-gc\n'.repeat(2));
+});
