@@ -16,13 +16,25 @@ export async function writeBundle({ outputFiles, metafile }, { entries, publicEn
   writeBytecode(outputFiles.map(({ path }) => basename(path)));
 
   for (const name of entries) {
-    writeFileSync(`dist/${name}.cjs`, `module.exports = require('./loader.cjs').load('entry-${name}.cjs');\n`);
+    writeFileSync(
+      `dist/${name}.cjs`,
+      unlessBundled(`module.exports = require('./loader.cjs').load('entry-${name}.cjs');`),
+    );
   }
   for (const name of publicEntries) {
     const { exports } = metafile.outputs[`dist/entry-${name}.cjs`];
     const load = `process.getBuiltinModule('node:module').createRequire(import.meta.url)('./${name}.cjs')`;
-    writeFileSync(`dist/${name}.js`, `export const { ${exports.join(', ')} } = ${load};\n`);
+    writeFileSync(
+      `dist/${name}.js`,
+      `${unlessBundled(`var all = ${load};`)}export const { ${exports.join(', ')} } = all;\n`,
+    );
   }
+}
+
+/** In a bundler's output an entry does not find the files beside it. */
+function unlessBundled(statement) {
+  const remedy = '\nIf a bundler has taken taskfork in, mark it as external: it starts its workers from its own files.';
+  return `try {\n  ${statement}\n} catch (error) {\n  error.message += ${JSON.stringify(remedy)};\n  throw error;\n}\n`;
 }
 
 async function toCommonJs(text) {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { realpathSync } from 'node:fs';
 import { test } from 'node:test';
+import { build } from 'esbuild';
 import { sandbox } from '../support/sandbox.js';
 
 test('variables that are meant for a cross-compiling task do not mislead its worker', async (t) => {
@@ -28,4 +29,17 @@ test('dependencies that are symbolic links are loaded from their real places', a
   const files = JSON.parse((await box.start(process.execPath, [script]).done).stdout);
   assert.ok(files.some((file) => file.includes('node_modules')));
   for (const file of files) assert.equal(file, realpathSync(file));
+});
+
+test('inside a bundle, taskfork says to mark it as external', async (t) => {
+  const box = await sandbox(t);
+  const mains = {
+    'imports.js': "import { Task } from 'taskfork'; Task.list();",
+    'requires.cjs': "require('taskfork');",
+  };
+  for (const [name, source] of Object.entries(mains)) {
+    const outfile = box.path('out/main.cjs');
+    await build({ entryPoints: [box.write(name, source)], outfile, bundle: true, platform: 'node', logLevel: 'error' });
+    assert.match((await box.start(process.execPath, [outfile]).done).stderr, /^If a bundler .* external/m);
+  }
 });
