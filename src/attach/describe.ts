@@ -6,18 +6,22 @@ import type { Untyped } from '../common/types.ts';
 import { BINDING } from '../handler/binding.ts';
 import { type Handler, isHandler } from '../handler/handler.ts';
 import { describeExport } from '../work/describe.ts';
+import { rememberExport } from '../work/load.ts';
 import type { HandlerRef } from '../work/reference.ts';
 
 export function describeHandler(handler: unknown): HandlerRef {
   if (!isHandler(handler)) refuse('The handler', 'an instance of a Handler class', handler);
   const handlerClass: Untyped = handler.constructor;
-  const isBuiltIn = Object.hasOwn(handlerClass, 'builtIn');
-  if (!isBuiltIn && handlerClass.module === undefined) {
+  if (Object.hasOwn(handlerClass, 'builtIn')) return { class: handlerClass.builtIn, options: encodeOptions(handler) };
+  if (handlerClass.module === undefined) {
     throw new InvalidInputError(
       `Other processes can't load the handler class ${handlerClass.name}. Export it, and give it: static module = import.meta.url`,
     );
   }
-  return { class: isBuiltIn ? handlerClass.builtIn : describeExport(handlerClass), options: encodeOptions(handler) };
+  const ref = describeExport(handlerClass);
+  const options = encodeOptions(handler);
+  rememberExport(ref, handlerClass);
+  return { class: ref, options };
 }
 
 function encodeOptions(handler: Handler): string {

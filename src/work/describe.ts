@@ -7,12 +7,15 @@ import { refuse } from '../common/expect.ts';
 import { isPlainObject } from '../common/json.ts';
 import type { Untyped } from '../common/types.ts';
 import { commandWork, httpWork, shellWork } from './external.ts';
+import { exportNameOf, fingerprintOf } from './fingerprint.ts';
 import { portableSource } from './inline.ts';
-import { isMainScript, rememberExport } from './load.ts';
-import type { ExportRef, WorkRef } from './reference.ts';
+import { scriptIdOf } from './inspect.ts';
+import { isMainScript } from './load.ts';
+import type { ExportRef, Fingerprint, WorkRef } from './reference.ts';
 import type { Work } from './types.ts';
 
 const MAX_DEFAULT_NAME_LENGTH = 100;
+const fingerprints = new WeakMap<object, Fingerprint>();
 
 /** `origin` gives the submitting script, for a function that travels as source. */
 export function describeWork(work: Work, origin: () => string): WorkRef {
@@ -36,9 +39,23 @@ export function describeWork(work: Work, origin: () => string): WorkRef {
 export function describeExport(value: { name: string; module?: unknown }): ExportRef {
   const { name, module } = value;
   if (typeof module !== 'string' && !(module instanceof URL)) refuse(`${name}.module`, 'import.meta.url', module);
-  const ref = exportRef(existingFile(toPath(String(module))), name || 'default');
-  rememberExport(ref, value);
-  return ref;
+  const file = existingFile(toPath(String(module)));
+  if (!fingerprints.has(value)) {
+    checkInheritedModule(value, file);
+    fingerprints.set(value, fingerprintOf(value, file));
+  }
+  return { ...exportRef(file, exportNameOf(value)), fingerprint: fingerprints.get(value) };
+}
+
+/** A base class's `module` says nothing about where a subclass in another file is. */
+function checkInheritedModule(value: { name: string }, file: string): void {
+  let owner = value;
+  while (!Object.hasOwn(owner, 'module')) owner = Object.getPrototypeOf(owner);
+  if (owner === value || scriptIdOf(owner) === scriptIdOf(value)) return;
+  const subject = exportNameOf(value) === 'default' ? 'An anonymous class' : `The class ${value.name}`;
+  throw new InvalidInputError(
+    `${subject} inherits its module, ${file}, from a class in another file, so other processes can't find it. Export it, and give it its own: static module = import.meta.url`,
+  );
 }
 
 function parseModulePath(text: string): ExportRef {

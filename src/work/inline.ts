@@ -1,7 +1,7 @@
 import { InvalidInputError } from '../common/errors.ts';
 import { requireLazily } from '../common/require.ts';
 import type { Untyped } from '../common/types.ts';
-import { namesAround } from './closure.ts';
+import { namesAround } from './inspect.ts';
 import { COMPILER_HELPERS, MODULE_VARIABLES } from './load.ts';
 
 const REMEDIES = 'Pass it in params, or export the function from a module and submit that module’s path.';

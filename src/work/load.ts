@@ -2,9 +2,10 @@ import { realpathSync } from 'node:fs';
 import Module from 'node:module';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { InvalidInputError, unlessMissing } from '../common/errors.ts';
+import { unlessMissing } from '../common/errors.ts';
 import type { Untyped } from '../common/types.ts';
 import { whileImporting } from './importing.ts';
+import { pickExport } from './pick-export.ts';
 import type { ExportRef, FunctionWork, ScriptWork } from './reference.ts';
 import { typeScriptLoader } from './typescript/loader.ts';
 
@@ -16,7 +17,11 @@ const loaded = new Map<string, Loaded>();
 
 /** Makes a class or function that this process already has stand for its export, so that it is not imported again. */
 export function rememberExport(ref: ExportRef, value: unknown): void {
-  loaded.set(`${ref.file}#${ref.export}`, value as Loaded);
+  loaded.set(keyOf(ref), value as Loaded);
+}
+
+function keyOf({ file, export: name, fingerprint }: ExportRef): string {
+  return fingerprint ? `${file}#${name}\0${fingerprint.source}` : `${file}#${name}`;
 }
 
 /** `cacheDir` keeps compiled TypeScript. */
@@ -25,11 +30,11 @@ export async function loadWork(work: ScriptWork, cacheDir?: string): Promise<Loa
 }
 
 export async function loadExport(ref: ExportRef, cacheDir?: string): Promise<Loaded> {
-  const known = loaded.get(`${ref.file}#${ref.export}`);
+  const known = loaded.get(keyOf(ref));
   if (known) return known;
   const value = pickExport(await whileImporting(() => importFile(ref.file, cacheDir), ref.isLauncher), ref);
   rememberExport(ref, value);
-  return value;
+  return value as Loaded;
 }
 
 let mainScript: string | undefined;
@@ -47,23 +52,6 @@ function importFile(file: string, cacheDir?: string): Promise<Record<string, unk
     if (error instanceof SyntaxError) error.message += ` (while loading ${file})`;
     throw error;
   });
-}
-
-function pickExport(namespace: Record<string, unknown>, { file, export: name }: ExportRef): Loaded {
-  // CommonJS has its exports under `default`, and compiled ESM has its default under that again.
-  const common: Record<string, unknown> = Object(namespace.default);
-  const candidates = [namespace, common].map((exported) => Object.hasOwn(exported, name) && exported[name]);
-  if (name === 'default') candidates.push(namespace.default, namespace);
-  const exports = Object.entries({ ...common, ...namespace }).filter(([, value]) => typeof value === 'function');
-  const found =
-    candidates.find((value) => typeof value === 'function') ??
-    exports.find(([, value]) => (value as Loaded).name === name)?.[1];
-  if (found) return found as Loaded;
-
-  const wanted = name === 'default' ? 'no function or class as its default export' : `no function or class "${name}"`;
-  const offered = exports.map(([key]) => key).join(', ');
-  const remedy = offered ? `It exports ${offered}: name one after a #, or export the right one.` : 'Export one.';
-  throw new InvalidInputError(`${file} exports ${wanted}. ${remedy}`);
 }
 
 /** What compilers put into a function's source, and expect to find around it. */

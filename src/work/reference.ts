@@ -5,6 +5,15 @@ export interface ExportRef {
   export: string;
   /** The file is the script that submitted the task, so importing it runs that script again. */
   isLauncher?: true;
+  /** Only for a class or function that was submitted itself. `export` is then its own name. */
+  fingerprint?: Fingerprint;
+}
+
+export interface Fingerprint {
+  /** A hash of its source text. */
+  source: number;
+  /** When the file was last changed, if it holds that text as it is. */
+  modifiedAt?: number;
 }
 
 interface ModuleWork extends ExportRef {

@@ -1,3 +1,4 @@
+// What only V8's inspector knows about a function.
 import type { Session } from 'node:inspector';
 import { builtinModules } from 'node:module';
 import { requireLazily } from '../common/require.ts';
@@ -10,6 +11,21 @@ const SLOT = Symbol.for('taskfork.inspected');
  * Source text alone can't tell the global `setTimeout` or `crypto` from an import of that name, but V8 can.
  */
 export function namesAround(fn: object): Set<string> {
+  return inspect(fn, '[[Scopes]]', (list, session) => {
+    const scopes = propertiesOf(session, list).result.filter(
+      ({ value }: Untyped) => value?.subtype === 'internal#scope' && value.description !== 'Global',
+    );
+    const variables = scopes.flatMap(({ value }: Untyped) => propertiesOf(session, value).result);
+    return new Set([...variables.map(({ name }: Untyped) => name), ...globalsOfProgram()]);
+  });
+}
+
+/** The same for all the functions that are written in one file. */
+export function scriptIdOf(fn: object): string | undefined {
+  return inspect(fn, '[[FunctionLocation]]', (location) => location?.value.scriptId);
+}
+
+function inspect<T>(fn: object, property: string, read: (value: Untyped, session: Session) => T): T {
   const inspector = requireLazily('node:inspector') as typeof import('node:inspector');
   const session = new inspector.Session();
   session.connect();
@@ -18,12 +34,8 @@ export function namesAround(fn: object): Set<string> {
     const { result } = post(session, 'Runtime.evaluate', {
       expression: `globalThis[Symbol.for('${SLOT.description}')]`,
     });
-    const list = propertiesOf(session, result).internalProperties.find(({ name }: Untyped) => name === '[[Scopes]]');
-    const scopes = propertiesOf(session, list.value).result.filter(
-      ({ value }: Untyped) => value?.subtype === 'internal#scope' && value.description !== 'Global',
-    );
-    const variables = scopes.flatMap(({ value }: Untyped) => propertiesOf(session, value).result);
-    return new Set([...variables.map(({ name }: Untyped) => name), ...globalsOfProgram()]);
+    const { internalProperties } = propertiesOf(session, result);
+    return read(internalProperties.find(({ name }: Untyped) => name === property)?.value, session);
   } finally {
     Reflect.deleteProperty(globalThis, SLOT);
     session.disconnect();

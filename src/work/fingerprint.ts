@@ -1,0 +1,39 @@
+// A function does not know under which name it is exported, so the worker has to recognise it among the exports.
+import { readFileSync, statSync } from 'node:fs';
+import type { Fingerprint } from './reference.ts';
+
+/** Each compiler has its own name for an anonymous default export. */
+const ANONYMOUS = /^(|_?default(_?\d+)?|__vite_ssr_export_default__)$/;
+
+export function exportNameOf({ name }: { name: string }): string {
+  return ANONYMOUS.test(name) ? 'default' : name;
+}
+
+export function fingerprintOf(value: object, file: string): Fingerprint {
+  const source = sourceOf(value);
+  return { source: hashOf(source), modifiedAt: isWrittenIn(file, source) ? statSync(file).mtimeMs : undefined };
+}
+
+export function hasSameSource(value: object, { source }: Fingerprint): boolean {
+  return hashOf(sourceOf(value)) === source;
+}
+
+/** Whether a difference in source proves anything. After a compiler or an edit, it does not. */
+export function isComparable(value: object, { modifiedAt }: Fingerprint, file: string): boolean {
+  return modifiedAt === statSync(file).mtimeMs && isWrittenIn(file, sourceOf(value));
+}
+
+function sourceOf(value: object): string {
+  return Function.prototype.toString.call(value);
+}
+
+function isWrittenIn(file: string, source: string): boolean {
+  return readFileSync(file, 'utf8').includes(source);
+}
+
+// FNV-1a, because loading node:crypto would slow the start of each worker.
+function hashOf(text: string): number {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash;
+}
