@@ -1,4 +1,5 @@
 // A handler reaches other processes as its class and its options.
+import { isDeepStrictEqual } from 'node:util';
 import { InvalidInputError, messageOf } from '../common/errors.ts';
 import { refuse } from '../common/expect.ts';
 import { encodeJson } from '../common/json.ts';
@@ -8,6 +9,9 @@ import { type Handler, isHandler } from '../handler/handler.ts';
 import { describeExport } from '../work/describe.ts';
 import { rememberExport } from '../work/load.ts';
 import type { HandlerRef } from '../work/reference.ts';
+
+/** For each class, the last options that its constructor was seen to keep. */
+const keptOptions = new WeakMap<object, string>();
 
 export function describeHandler(handler: unknown): HandlerRef {
   if (!isHandler(handler)) refuse('The handler', 'an instance of a Handler class', handler);
@@ -20,8 +24,30 @@ export function describeHandler(handler: unknown): HandlerRef {
   }
   const ref = describeExport(handlerClass);
   const options = encodeOptions(handler);
+  if (keptOptions.get(handlerClass) !== options) {
+    checkRebuild(handlerClass, options, handler[BINDING].taskId);
+    keptOptions.set(handlerClass, options);
+  }
   rememberExport(ref, handlerClass);
   return { class: ref, options };
+}
+
+/** Values may be secrets, so the message has only their names. */
+function checkRebuild(handlerClass: Untyped, options: string, taskId: string | undefined): void {
+  const fail = (problem: string): never => {
+    throw new InvalidInputError(
+      `Other processes rebuild the handler class ${handlerClass.name} from the options that it passed to super, and given those its constructor ${problem}. Have it pass on the options that it gets, and work out new ones before you call it.`,
+    );
+  };
+  const given = JSON.parse(options);
+  let rebuilt: Untyped;
+  try {
+    rebuilt = JSON.parse(encodeOptions(new handlerClass({ ...JSON.parse(options), ...(taskId && { taskId }) })));
+  } catch (error) {
+    fail(`throws (${messageOf(error)})`);
+  }
+  const changed = Object.keys({ ...given, ...rebuilt }).filter((key) => !isDeepStrictEqual(given[key], rebuilt[key]));
+  if (changed.length > 0) fail(`changes "${changed.join('", "')}"`);
 }
 
 function encodeOptions(handler: Handler): string {
