@@ -1,3 +1,4 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createSecureContext } from 'node:tls';
@@ -90,7 +91,9 @@ function loadTls({ tlsCert, tlsKey }: ServeOptions): Settings['tls'] {
   try {
     const tls = { cert: readFileSync(tlsCert), key: readFileSync(tlsKey) };
     createSecureContext(tls);
-    return tls;
+    // OpenSSL compares the two only if they are of one type.
+    if (new X509Certificate(tls.cert).checkPrivateKey(createPrivateKey(tls.key))) return tls;
+    throw new Error('the key is for another certificate');
   } catch (error) {
     throw new InvalidInputError(
       `The certificate and key can't be used (${messageOf(error)}). Give the paths of two PEM files that belong together.`,

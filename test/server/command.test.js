@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { get } from 'node:https';
@@ -63,6 +64,18 @@ test('bad flags are refused before anything listens', async (t) => {
     assert.deepEqual([code, stdout], [2, '']);
     assert.match(stderr, expected);
   }
+});
+
+test('a key of another type than its certificate is refused', async (t) => {
+  const box = await sandbox(t);
+  const { certFile } = makeCertificate(box);
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const keyFile = box.write('ec.pem', privateKey.export({ type: 'pkcs8', format: 'pem' }));
+  const child = box.startCli(['serve', '--listen', '127.0.0.1:0', '--tls-cert', certFile, '--tls-key', keyFile]);
+  child.stdout.once('data', () => child.kill());
+  const { code, stdout, stderr } = await child.done;
+  assert.deepEqual([code, stdout], [2, '']);
+  assert.match(stderr, /the key is for another certificate/);
 });
 
 test('it serves HTTPS', async (t) => {
