@@ -1,8 +1,9 @@
 import { InvalidInputError } from '../common/errors.ts';
 import { requireLazily } from '../common/require.ts';
 import type { Untyped } from '../common/types.ts';
+import { COMPILER_HELPERS } from './compiler-helpers.ts';
 import { namesAround } from './inspect.ts';
-import { COMPILER_HELPERS, MODULE_VARIABLES } from './load.ts';
+import { MODULE_VARIABLES } from './load.ts';
 
 const REMEDIES = 'Pass it in params, or export the function from a module and submit that module’s path.';
 const checkedSources = new Map<string, string>();

@@ -2,8 +2,10 @@ import { realpathSync } from 'node:fs';
 import Module from 'node:module';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { unlessMissing } from '../common/errors.ts';
+import { codeOf, unlessMissing } from '../common/errors.ts';
+import { requireLazily } from '../common/require.ts';
 import type { Untyped } from '../common/types.ts';
+import { COMPILER_HELPERS, compilerHelpers } from './compiler-helpers.ts';
 import { whileImporting } from './importing.ts';
 import { pickExport } from './pick-export.ts';
 import type { ExportRef, FunctionWork, ScriptWork } from './reference.ts';
@@ -13,6 +15,7 @@ import { typeScriptLoader } from './typescript/loader.ts';
 export type Loaded = ((...args: Untyped[]) => unknown) & (new (...args: Untyped[]) => Untyped);
 
 const TYPESCRIPT = /\.([cm]?ts|[jt]sx)$/;
+const IMPORT_CALL = /\b(import|__importStar|__vite_ssr_dynamic_import__)\s*\(/;
 const loaded = new Map<string, Loaded>();
 
 /** Makes a class or function that this process already has stand for its export, so that it is not imported again. */
@@ -48,29 +51,32 @@ function importFile(file: string, cacheDir?: string): Promise<Record<string, unk
   if (TYPESCRIPT.test(file)) return typeScriptLoader(file, cacheDir).import(file);
   // A script that is awaiting this import at its top level would wait for itself, so it gets a second instance.
   return import(pathToFileURL(file).href + (isMainScript(file) ? '?taskfork' : '')).catch((error) => {
+    // Jest has no import() unless Node was given a flag.
+    if (codeOf(error) === 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG') return { default: requireLazily(file) };
     // Node gives no file for a syntax error in an ES module.
     if (error instanceof SyntaxError) error.message += ` (while loading ${file})`;
     throw error;
   });
 }
 
-/** What compilers put into a function's source, and expect to find around it. */
-export const COMPILER_HELPERS = ['__name'];
 /** What the source finds around it in the worker. */
 export const MODULE_VARIABLES = ['require', '__dirname', '__filename'];
 
 async function evaluate({ source, origin }: FunctionWork, cacheDir?: string): Promise<Loaded> {
   const key = `${origin}\0${source}`;
   if (!loaded.has(key)) {
-    const code = `'use strict'; const __name = (value) => value; module.exports = { work: ${source}\n};`;
-    const { work } =
-      TYPESCRIPT.test(origin) && /\bimport\s*\(/.test(source)
+    // The line break keeps the build from taking this import() for one of the package's own.
+    const code = `'use strict'; module.exports = { build: ({ ${COMPILER_HELPERS} }) => ({ work: ${source}
+      }), importFrom: (specifier) =>
+        import(specifier) };`;
+    const { importFrom, build } =
+      TYPESCRIPT.test(origin) && IMPORT_CALL.test(source)
         ? ((await typeScriptLoader(origin, cacheDir).evalModule(code, {
             filename: `${origin}.cts`,
             async: true,
           })) as Untyped)
         : compileAt(origin, code);
-    loaded.set(key, work);
+    loaded.set(key, build(compilerHelpers(origin, importFrom)).work);
   }
   return loaded.get(key) as Loaded;
 }

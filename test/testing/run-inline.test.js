@@ -56,3 +56,20 @@ test('refuses what a submission would, and work that is not JavaScript', async (
   await assert.rejects(runInline('./no-such-file.js'), /no-such-file/);
   await assert.rejects(runInline(Task.command(['true'])), InvalidInputError);
 });
+
+test('loads a CommonJS path where modules are compiled without import(), as in Jest', async (t) => {
+  const box = await sandbox(t);
+  box.write('job.cjs', 'module.exports = () => 42;');
+  const main = box.write(
+    'main.cjs',
+    `const Module = require('node:module');
+    Module.prototype._compile = function (code, filename) {
+      const options = { filename, importModuleDynamically() {} };
+      const run = require('node:vm').compileFunction(code, ['module', 'exports', 'require', '__dirname'], options);
+      run(this, this.exports, Module.createRequire(filename), this.path);
+    };
+    require('taskfork/testing').runInline('./job.cjs').then(({ result, error }) => console.log(error ?? result));`,
+  );
+  const { stdout, stderr } = await box.start(process.execPath, [main]).done;
+  assert.equal(stdout.trim(), '42', stderr);
+});

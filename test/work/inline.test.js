@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import ts from 'typescript';
 import { sandbox } from '../support/sandbox.js';
 
 const IMPORTS = "import { Task } from 'taskfork'; import { Blob } from 'node:buffer';";
@@ -84,6 +85,43 @@ test('a function under tsx can import TypeScript', async (t) => {
     `${IMPORTS} console.log((await Task.wait(await Task.run(async () => (await import('./lib.js')).answer))).result);`,
   );
   assert.equal((await box.start(process.execPath, [...TSX, main]).done).stdout, '42\n');
+});
+
+for (const target of ['es2016', 'es2022']) {
+  test(`a function that tsc compiled to ${target} CommonJS can import`, async (t) => {
+    const box = await sandbox(t);
+    box.write('lib.ts', 'export default 42 as number;');
+    const source = `import { Task } from 'taskfork';
+      const work = async () => {
+        const path = await import('node:path');
+        try { await import('not-installed'); } catch { return [path.sep, path.default.sep, (await import('./lib')).default]; }
+      };
+      Task.run(work).then((id) => Task.wait(id)).then(({ result, error }) => console.log(JSON.stringify(error ?? result)));`;
+    const compilerOptions = { target, module: 'commonjs', esModuleInterop: true };
+    // Under its TypeScript name, as ts-node runs it.
+    box.write('package.json', '{}');
+    box.write('main.ts', ts.transpileModule(source, { compilerOptions }).outputText);
+    const start = "require.extensions['.ts'] = require.extensions['.js']; require('./main.ts');";
+    const { stdout, stderr } = await box.start(process.execPath, ['-e', start]).done;
+    assert.equal(stdout, '["/","/",42]\n', stderr);
+  });
+}
+
+test('a function that Vitest compiled can import', async (t) => {
+  const box = await sandbox(t);
+  const file = box.write('src/lib.mjs', 'export const answer = 42;');
+  const main = box.write(
+    'test/main.js',
+    `${IMPORTS} const __vite_ssr_dynamic_import__ = () => {};
+    const id = await Task.run(async () => [
+      (await __vite_ssr_dynamic_import__('node:path')).sep,
+      (await __vite_ssr_dynamic_import__('/src/lib.mjs')).answer,
+      (await __vite_ssr_dynamic_import__('/@fs${file}')).answer,
+    ]);
+    console.log(JSON.stringify((await Task.wait(id)).result));`,
+  );
+  const { stdout, stderr } = await box.start(process.execPath, [main]).done;
+  assert.equal(stdout, '["/",42,42]\n', stderr);
 });
 
 test('the modules that node -e makes global count as outside the function', async (t) => {
