@@ -8,7 +8,7 @@ import { isPlainObject } from '../common/json.ts';
 import type { Untyped } from '../common/types.ts';
 import { commandWork, httpWork, shellWork } from './external.ts';
 import { exportNameOf, fingerprintOf } from './fingerprint.ts';
-import { portableSource } from './inline.ts';
+import { functionWork } from './inline.ts';
 import { scriptIdOf } from './inspect.ts';
 import { isMainScript } from './load.ts';
 import type { ExportRef, Fingerprint, WorkRef } from './reference.ts';
@@ -22,8 +22,7 @@ export function describeWork(work: Work, origin: () => string): WorkRef {
   if (typeof work === 'string' || work instanceof URL) return { kind: 'module', ...parseModulePath(String(work)) };
   if (typeof work === 'function') {
     if (work.module !== undefined) return { kind: 'module', ...describeExport(work) };
-    const script = origin();
-    return { kind: 'function', source: portableSource(work, script), origin: script };
+    return functionWork(work, origin());
   }
   const external = isPlainObject(work) ? work : undefined;
   if (external?.kind === 'command') return commandWork(external.argv);

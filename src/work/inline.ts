@@ -4,23 +4,27 @@ import type { Untyped } from '../common/types.ts';
 import { COMPILER_HELPERS } from './compiler-helpers.ts';
 import { namesAround } from './inspect.ts';
 import { MODULE_VARIABLES } from './load.ts';
+import type { FunctionWork } from './reference.ts';
+import { isSloppy } from './strictness.ts';
 
 const REMEDIES = 'Pass it in params, or export the function from a module and submit that module’s path.';
-const checkedSources = new Map<string, string>();
-const MAX_CHECKED_SOURCES = 1000;
+const checkedWorks = new Map<string, FunctionWork>();
+const MAX_CHECKED_WORKS = 1000;
 
 /** A function as an expression that another process can evaluate. Refuses one that needs anything around it. */
-export function portableSource(fn: object, script: string): string {
+export function functionWork(fn: object, script: string): FunctionWork {
   const text = Function.prototype.toString.call(fn);
   // What is a global in one script may be an import in the next.
   const key = `${script}\0${text}`;
-  let source = checkedSources.get(key);
-  if (source === undefined) {
-    source = asExpression(text);
+  let work = checkedWorks.get(key);
+  if (work === undefined) {
+    const source = asExpression(text);
     checkSelfContained(fn, source);
-    if (checkedSources.size < MAX_CHECKED_SOURCES) checkedSources.set(key, source);
+    work = { kind: 'function', source, origin: script };
+    if (isSloppy(text, source, script)) work.isSloppy = true;
+    if (checkedWorks.size < MAX_CHECKED_WORKS) checkedWorks.set(key, work);
   }
-  return source;
+  return work;
 }
 
 function asExpression(text: string): string {

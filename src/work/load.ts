@@ -62,11 +62,12 @@ function importFile(file: string, cacheDir?: string): Promise<Record<string, unk
 /** What the source finds around it in the worker. */
 export const MODULE_VARIABLES = ['require', '__dirname', '__filename'];
 
-async function evaluate({ source, origin }: FunctionWork, cacheDir?: string): Promise<Loaded> {
-  const key = `${origin}\0${source}`;
+async function evaluate({ source, origin, isSloppy }: FunctionWork, cacheDir?: string): Promise<Loaded> {
+  const directive = isSloppy ? '' : "'use strict';";
+  const key = `${origin}\0${directive}${source}`;
   if (!loaded.has(key)) {
     // The line break keeps the build from taking this import() for one of the package's own.
-    const code = `'use strict'; module.exports = { build: ({ ${COMPILER_HELPERS} }) => ({ work: ${source}
+    const code = `${directive} module.exports = { build: ({ ${COMPILER_HELPERS} }) => ({ work: ${source}
       }), importFrom: (specifier) =>
         import(specifier) };`;
     const { importFrom, build } =

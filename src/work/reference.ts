@@ -26,6 +26,8 @@ export interface FunctionWork {
   source: string;
   /** The submitting script. `import()` in the source resolves from here. */
   origin: string;
+  /** It was written outside strict mode, and runs so. */
+  isSloppy?: true;
 }
 
 export interface CommandWork {

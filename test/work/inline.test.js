@@ -124,6 +124,23 @@ test('a function that Vitest compiled can import', async (t) => {
   assert.equal(stdout, '["/",42,42]\n', stderr);
 });
 
+test('a function runs in the mode of its script, strict or not', async (t) => {
+  const box = await sandbox(t);
+  const resultOf = async (head, work) => {
+    const run = `Task.run(${work}).then((id) => Task.wait(id)).then(({ result, error }) => console.log(error?.name ?? result));`;
+    const { stdout, stderr } = await box.start(process.execPath, [
+      box.write(head === IMPORTS ? 'main.js' : 'main.cjs', head + run),
+    ]).done;
+    return (stdout + stderr).trim();
+  };
+  const undeclared = '() => { total = 42; return total; }';
+  assert.equal(await resultOf(REQUIRES, undeclared), '42');
+  assert.equal(await resultOf(`'use strict'; ${REQUIRES}`, undeclared), 'ReferenceError');
+  assert.equal(await resultOf(IMPORTS, undeclared), 'ReferenceError');
+  box.write('old.cjs', 'module.exports = function () { const package = 052; return package; };');
+  assert.equal(await resultOf(IMPORTS, "(await import('./old.cjs')).default"), '42');
+});
+
 test('the modules that node -e makes global count as outside the function', async (t) => {
   const box = await sandbox(t);
   const { stderr } = await box.start(process.execPath, [
