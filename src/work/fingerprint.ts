@@ -11,7 +11,7 @@ export function exportNameOf({ name }: { name: string }): string {
 
 export function fingerprintOf(value: object, file: string): Fingerprint {
   const source = sourceOf(value);
-  return { source: hashOf(source), modifiedAt: isWrittenIn(file, source) ? statSync(file).mtimeMs : undefined };
+  return { source: hashOf(source), modifiedAt: isWrittenIn(file, source) ? statSync(file).ctimeMs : undefined };
 }
 
 export function hasSameSource(value: object, { source }: Fingerprint): boolean {
@@ -20,7 +20,7 @@ export function hasSameSource(value: object, { source }: Fingerprint): boolean {
 
 /** Whether a difference in source proves anything. After a compiler or an edit, it does not. */
 export function isComparable(value: object, { modifiedAt }: Fingerprint, file: string): boolean {
-  return modifiedAt === statSync(file).mtimeMs && isWrittenIn(file, sourceOf(value));
+  return modifiedAt === statSync(file).ctimeMs && isWrittenIn(file, sourceOf(value));
 }
 
 function sourceOf(value: object): string {

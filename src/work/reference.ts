@@ -12,7 +12,7 @@ export interface ExportRef {
 export interface Fingerprint {
   /** A hash of its source text. */
   source: number;
-  /** When the file was last changed, if it holds that text as it is. */
+  /** The ctime of the file, if that holds the text as it is. Some builds give every version the same mtime. */
   modifiedAt?: number;
 }
 
