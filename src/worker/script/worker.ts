@@ -15,6 +15,7 @@ import type { ExitNote } from '../launch.ts';
 import type { Shift } from '../shift.ts';
 import { failUnopened } from '../unopened.ts';
 import { ScriptAttempt } from './attempt.ts';
+import { Hooks } from './hooks.ts';
 import { Leftovers, SUBPROCESS } from './leftovers.ts';
 import { LoadedFiles } from './loaded-files.ts';
 import { OldTimers } from './old-timers.ts';
@@ -34,6 +35,7 @@ type Next = Assignment | undefined | typeof RETIRE;
 export class ScriptWorker {
   readonly #shift: Shift;
   readonly #output: Output;
+  readonly #hooks = new Hooks();
   readonly #leftovers = new Leftovers();
   readonly #environment = process.env;
   readonly #umask = currentUmask();
@@ -58,6 +60,7 @@ export class ScriptWorker {
     if (this.#shift.workerKey !== undefined) this.#traces = new Traces();
     process.on('uncaughtException', (error) => this.#onUncaught(error));
     process.on('exit', (exitCode) => this.#onExit(exitCode));
+    this.#hooks.watch();
 
     for (let next: Next = first; next !== RETIRE; ) {
       next = next ? await this.#run(next) : ((await this.#shift.waitForWork(() => this.#claim())) ?? RETIRE);
@@ -66,7 +69,7 @@ export class ScriptWorker {
   }
 
   async #claim(): Promise<Next> {
-    if (this.#oldTimers?.haveFailed || this.#files?.anyChanged()) return RETIRE;
+    if (this.#oldTimers?.haveFailed || this.#hooks.areLeft || this.#files?.anyChanged()) return RETIRE;
     const claimant = { holder: thisProcess(), spareLog: this.#output.spareLog() };
     return this.#shift.write((tx) => {
       tx.isRoutine = true;
@@ -162,6 +165,7 @@ export class ScriptWorker {
     const traces = this.#traces;
     if (!traces?.environmentIsIntact || process.exitCode || currentDirectory() !== cwd) return false;
     if (this.#streams.areSpoiled || this.#oldTimers?.haveFailed || currentUmask() !== this.#umask) return false;
+    if (this.#hooks.areLeft) return false;
     // Stopping a later task would kill what this one left running.
     return !traces.startedProcesses || processesOf(task).find().length === 0;
   }
