@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { FileHandler, JsonHandler, TaskBatch } from 'taskfork';
 import { sandbox } from '../support/sandbox.js';
-import { pid } from '../support/works.js';
+import { forked, pid } from '../support/works.js';
 
 /** Runs the items one after another in the one slot, and gives their records. */
 async function inTurn({ manager }, items) {
@@ -53,4 +53,72 @@ test('a worker is reused after', async (t) => {
       assert.deepEqual([first.error, second.pid], [null, first.pid]);
     });
   }
+});
+
+test('a worker is reused only if the threads of its task have ended', async (t) => {
+  const box = await sandbox(t);
+  const work = async (_handler, { stays }) => {
+    const { Worker } = await import('node:worker_threads');
+    const thread = new Worker(stays ? 'setInterval(() => {}, 1000)' : '', { eval: true });
+    await new Promise((resolve) => thread.once(stays ? 'online' : 'exit', resolve));
+    thread.unref();
+  };
+  const [ended, stayed, next] = await inTurn(box, [work, { work, params: { stays: true } }, pid]);
+  assert.deepEqual([stayed.status, stayed.pid], ['completed', ended.pid]);
+  assert.notEqual(next.pid, stayed.pid);
+});
+
+test('the thread of a preloaded loader does not keep a worker from being reused', async (t) => {
+  const box = await sandbox(t);
+  const preload = box.write('preload.js', `(await import('node:module')).register('data:text/javascript,');`);
+  const item = { work: pid, env: { NODE_OPTIONS: `--import ${preload}` } };
+  const [first, second] = await inTurn(box, [item, item]);
+  assert.deepEqual([first.status, second.pid], ['completed', first.pid]);
+});
+
+test('what work flushes on exit is in its own log, once, before its outcome', async (t) => {
+  const box = await sandbox(t);
+  // This handler's log is a copy, which gets nothing that is printed after the outcome.
+  const handlerFile = box.write(
+    'handler.js',
+    `import { FileHandler } from 'taskfork';
+    export default class Copying extends FileHandler {
+      static module = import.meta.url;
+      writeLog(text) { return super.writeLog(text); }
+    }`,
+  );
+  const { default: Copying } = await import(handlerFile);
+  const handler = () => new Copying({ dir: box.path('tasks') });
+  const hooks = {
+    'a listener': `process.on('exit', flush);`,
+    'a replaced emit(), as in signal-exit': `const { emit } = process;
+      let isDone = false;
+      process.on('SIGTERM', flush).emit = (event, ...args) => {
+        const wasHeard = emit.call(process, event, ...args);
+        if (event === 'exit' && !isDone) isDone = !flush();
+        return wasHeard;
+      };`,
+  };
+  for (const [index, [name, hook]] of Object.entries(hooks).entries()) {
+    await t.test(name, async () => {
+      const work = box.write(
+        `buffered-${index}.js`,
+        `const lines = [];
+        const flush = () => console.log(lines.join());
+        ${hook}
+        export default (handler, { line }) => void lines.push(line);`,
+      );
+      const items = ['a', 'b'].map((line) => ({ work, params: { line }, handler: handler() }));
+      const records = [...(await inTurn(box, items)), await forked(box, work, { line: 'c' }, { handler: handler() })];
+      assert.deepEqual(await Promise.all(records.map(({ id }) => box.log(id))), ['a\n', 'b\n', 'c\n']);
+    });
+  }
+});
+
+test('an exit listener that throws or exits decides the outcome', async (t) => {
+  const [thrown, exited] = await inTurn(await sandbox(t), [
+    () => void process.on('exit', () => JSON.nope()),
+    () => void process.on('exit', () => process.exit(3)),
+  ]);
+  assert.deepEqual([thrown.error?.message, exited.exitCode], ['JSON.nope is not a function', 3]);
 });

@@ -11,6 +11,7 @@ import { exitOutcome, type Outcome, Verdict } from '../../work/outcome.ts';
 import type { ScriptWork } from '../../work/reference.ts';
 import type { WorkInstance } from '../../work/types.ts';
 import type { Shift } from '../shift.ts';
+import type { Hooks } from './hooks.ts';
 import type { Leftovers } from './leftovers.ts';
 import { Progress } from './progress.ts';
 import { StopSignal } from './stop-signal.ts';
@@ -47,8 +48,9 @@ export class ScriptAttempt implements LiveAttempt {
     this.recorder = recorder;
   }
 
-  async run(leftovers: Leftovers): Promise<Outcome> {
+  async run(leftovers: Leftovers, hooks: Hooks): Promise<Outcome> {
     const { recorder } = this;
+    hooks.beginWork();
     await new Promise<void>((resolve) => {
       this.#interrupt = resolve;
       leftovers.whenLoopIsEmpty(() =>
@@ -74,8 +76,9 @@ export class ScriptAttempt implements LiveAttempt {
       const what = this.leftPending.join(' and ');
       writeFileSync(2, `taskfork: the work returned with ${what} still pending, which was cut off after 5 seconds.\n`);
     }
-    this.isOver = true;
     this.#stopSignal?.dispose();
+    if (hooks.hasListeners()) await this.#runExitListeners(hooks);
+    this.isOver = true;
     return this.outcomeAt(Number(process.exitCode ?? 0), false);
   }
 
@@ -132,6 +135,22 @@ export class ScriptAttempt implements LiveAttempt {
       // Node remembers a failed import, and the file may have been mended by the next task.
       if (!instance) this.isBroken = true;
     }
+  }
+
+  /** Ahead of the exit, so that what they flush is in the log before the outcome is stored. */
+  async #runExitListeners(hooks: Hooks): Promise<void> {
+    const { recorder } = this;
+    // A handler may have a listener of its own while it writes, as JsonHandler does.
+    recorder.stopPumping();
+    await recorder.pendingCalls;
+    if (!hooks.hasListeners()) return;
+    try {
+      hooks.runExitListeners(Number(process.exitCode ?? (this.#verdict.outcome.error ? 1 : 0)));
+    } catch (error) {
+      this.crash(error);
+    }
+    this.flushProgress();
+    await recorder.pendingCalls;
   }
 
   async #adoptOptions(instance: WorkInstance, params: unknown): Promise<boolean> {

@@ -94,7 +94,7 @@ export class ScriptWorker {
     const cwd = process.cwd();
     this.#attempt = attempt;
     this.#oldTimers?.beginTask(task.id);
-    const outcome = await attempt.run(this.#leftovers);
+    const outcome = await attempt.run(this.#leftovers, this.#hooks);
     this.#oldTimers?.endTask();
     this.#streams.flush();
     if (attempt.leftPending.includes(SUBPROCESS)) await processesOf(task).end();
