@@ -122,3 +122,31 @@ test('an exit listener that throws or exits decides the outcome', async (t) => {
   ]);
   assert.deepEqual([thrown.error?.message, exited.exitCode], ['JSON.nope is not a function', 3]);
 });
+
+test('what a beforeExit listener starts is waited for, in each task', async (t) => {
+  const box = await sandbox(t);
+  const handlerFile = box.write(
+    'handler.js',
+    `import { FileHandler } from 'taskfork';
+    export default class Ticking extends FileHandler {
+      static module = import.meta.url;
+      open() {
+        if (process.argv0 === 'taskfork:worker') setInterval(() => {}, 1000);
+        return super.open();
+      }
+    }`,
+  );
+  const { default: Ticking } = await import(handlerFile);
+  for (const method of ['on', 'once', 'prependOnceListener']) {
+    await t.test(method, async () => {
+      const work = box.write(
+        `${method}.js`,
+        `import { setTimeout } from 'node:timers/promises';
+        process.${method}('beforeExit', async () => console.log(await setTimeout(20, 'flushed')));
+        export default () => {};`,
+      );
+      const records = await inTurn(box, [work, work, { work, handler: new Ticking({ dir: box.path('tasks') }) }]);
+      assert.deepEqual(await Promise.all(records.map(({ id }) => box.log(id))), Array(3).fill('flushed\n'));
+    });
+  }
+});

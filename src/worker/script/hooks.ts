@@ -49,6 +49,17 @@ export class Hooks {
     return false;
   }
 
+  get awaitsBeforeExit(): boolean {
+    return this.#earlier.has('beforeExit');
+  }
+
+  /** Call this during that event. The worker's own listener keeps the loop going, so they would be called without end. */
+  dropBeforeExitListeners(): void {
+    this.#isSpent = true;
+    for (const listener of this.#addedTo('beforeExit')) events.off('beforeExit', listener);
+    this.#earlier.delete('beforeExit');
+  }
+
   /** Calls the work's `exit` listeners now, and not again at the exit. */
   runExitListeners(exitCode: number): void {
     this.#isSpent = true;

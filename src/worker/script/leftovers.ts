@@ -4,6 +4,7 @@ import { subscribe } from 'node:diagnostics_channel';
 import type { Socket } from 'node:net';
 import { steadyNow } from '../../common/clock.ts';
 import type { Untyped } from '../../common/types.ts';
+import type { Hooks } from './hooks.ts';
 
 const POLL_MS = 5;
 const CONNECTIONS = new Set(['TCPSocketWrap', 'PipeWrap', 'UDPWrap']);
@@ -12,6 +13,7 @@ const NAMES: Record<string, string> = { Timeout: 'a timer', Immediate: 'a timer'
 export const SUBPROCESS = NAMES.ProcessWrap as string;
 
 export class Leftovers {
+  readonly #hooks: Hooks;
   /** An idle connection and one that awaits a response look alike, so HTTP requests are followed by themselves. */
   readonly #requests = new Set<unknown>();
   /** What is open on behalf of the task's handler. */
@@ -21,7 +23,8 @@ export class Leftovers {
   /** One timer serves task after task, because most are over long before it fires. */
   readonly #timer = setTimeout(() => this.#checkAgain && setImmediate(this.#checkAgain), POLL_MS).unref();
 
-  constructor() {
+  constructor(hooks: Hooks) {
+    this.#hooks = hooks;
     const requests = this.#requests;
     subscribe('undici:request:create', ({ request }: Untyped) => requests.add(request));
     for (const end of ['trailers', 'error']) {
@@ -59,6 +62,11 @@ export class Leftovers {
         this.#onLoopEmpty = this.#checkAgain = undefined;
         resolve(left);
       };
+      const endAmongOthers = (): void => {
+        // What is open is not the work's, but it keeps Node from sending the event.
+        if (this.#hooks.awaitsBeforeExit) process.emit('beforeExit', Number(process.exitCode ?? 0));
+        else end([]);
+      };
       const check = (): void => {
         let resources = process.getActiveResourcesInfo();
         const pending = this.#pendingAmong(resources);
@@ -67,12 +75,17 @@ export class Leftovers {
           idle = [...(idle ?? []), ...openSockets().map((socket) => socket.unref())];
           resources = process.getActiveResourcesInfo();
         }
-        if (pending.length === 0 && resources.length > 0) end([]);
+        if (pending.length === 0 && resources.length > 0) endAmongOthers();
         else if (pending.length > 0 && giveUp()) end(pending);
         else if (steadyNow() >= deadline) end(pending.length > 0 ? pending : ['background work']);
         else this.#poll(check);
       };
-      this.#onLoopEmpty = () => end([]);
+      this.#onLoopEmpty = () => {
+        if (!this.#hooks.awaitsBeforeExit) return end([]);
+        // The work's listeners get this event too, and may start more.
+        this.#hooks.dropBeforeExitListeners();
+        this.#poll(check);
+      };
       // A turn of the loop first, which also brings out unhandled rejections.
       setImmediate(check);
     });

@@ -36,7 +36,7 @@ export class ScriptWorker {
   readonly #shift: Shift;
   readonly #output: Output;
   readonly #hooks = new Hooks();
-  readonly #leftovers = new Leftovers();
+  readonly #leftovers = new Leftovers(this.#hooks);
   readonly #environment = process.env;
   readonly #umask = currentUmask();
   readonly #streams = new Streams();
