@@ -6,6 +6,7 @@ import type { Home } from '../home/home.ts';
 import { inheritableEnvironment } from '../process/marker.ts';
 import type { Context } from '../queue/task.ts';
 import { enclosingWorker } from '../worker/enclosing.ts';
+import { hasVariables, type Variables, variablesOf } from '../worker/script/variables.ts';
 
 /** This process's environment at one moment. */
 export interface Environment {
@@ -15,7 +16,6 @@ export interface Environment {
   json(): string;
 }
 
-type Variables = Map<string, string | undefined>;
 type WorkerSettings = Pick<Context, 'cwd' | 'env' | 'umask'>;
 
 const MAX_WORKER_KEYS = 1000;
@@ -43,7 +43,7 @@ export class Contexts {
   environment(): Environment {
     const worker = enclosingWorker();
     if (worker?.home === this.#home.queueDir && worker.environmentIsIntact()) this.#inherit(worker.context);
-    else if (this.#inherited || !isEnvironment(this.#seen)) this.#renew();
+    else if (this.#inherited || !hasVariables(process.env, this.#seen)) this.#renew();
     return this.#environment as Environment;
   }
 
@@ -77,7 +77,7 @@ export class Contexts {
 
   #renew(): void {
     const json = snapshot();
-    this.#seen = new Map(Object.entries(process.env));
+    this.#seen = variablesOf(process.env);
     this.#environment = { name: newId(), isKnown: false, json: () => json };
     this.#inherited = undefined;
     this.#workerKeys.clear();
@@ -101,11 +101,4 @@ function textOf({ cwd, env, umask }: WorkerSettings): string {
 
 function snapshot(): string {
   return JSON.stringify(inheritableEnvironment());
-}
-
-function isEnvironment(variables: Variables | undefined): boolean {
-  const { env } = process;
-  // Listing only the enumerable names, as Object.keys does, would look each one up once more.
-  const names = Object.getOwnPropertyNames(env);
-  return names.length === variables?.size && names.every((name) => env[name] === variables.get(name));
 }

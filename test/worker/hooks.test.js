@@ -43,6 +43,7 @@ test('a worker is reused after', async (t) => {
     'a listener that was removed': () => void process.on('SIGTERM', console.log).off('SIGTERM', console.log),
     'a listener for warnings': () => void process.on('warning', () => {}),
     'a look at the stop signal': (handler) => handler.signal.aborted,
+    TypeScript: box.write('typed.ts', 'export default class { handle(): void {} }'),
     'a task with a FileHandler': { work: print, handler: new FileHandler({ dir: box.path('tasks') }) },
     'a task with a JsonHandler': { work: print, handler: new JsonHandler({ file: box.path('tasks.json') }) },
     'a task that submits a task': box.write('submit.js', submit),

@@ -72,10 +72,15 @@ test('what work leaves pending ends in its own log, and its worker is reused', a
 
 test('a worker is not reused after work that', async (t) => {
   const box = await sandbox(t);
+  const envFile = box.write('.env', 'LEAK=yes');
   const changes = {
     'changed the directory': () => process.chdir('/'),
     'set a variable': () => void Object.assign(process.env, { LEAK: 'yes' }),
     'replaced the environment': () => void Object.assign(process, { env: { LEAK: 'yes' } }),
+    'redefined the environment': () => void Object.defineProperty(process, 'env', { value: { LEAK: 'yes' } }),
+    'set a variable through an import': async () =>
+      void Object.assign((await import('node:process')).env, { LEAK: 'yes' }),
+    'loaded variables from a file': (_handler, { envFile }) => process.loadEnvFile(envFile),
     'changed the umask': () => process.umask(0),
     'completed with a timer pending': (handler) => handler.complete(void setInterval(console.log, 20, 'leak')),
     'left a process in the background': async () =>
@@ -85,7 +90,7 @@ test('a worker is not reused after work that', async (t) => {
   };
   for (const [name, work] of Object.entries(changes)) {
     await t.test(name, async () => {
-      const { status, wasReused } = await runBeforeAnother(box, work);
+      const { status, wasReused } = await runBeforeAnother(box, work, { envFile });
       assert.deepEqual([status, wasReused], ['completed', false]);
     });
   }
@@ -229,4 +234,25 @@ test('tasks share an open connection, and can wait on it alone', async (t) => {
   const items = Array(2).fill({ work: ask, params: { url: await slowServer(t) } });
   const [first, second] = Object.values(await new TaskBatch(items, { manager: box.manager }).wait(60_000));
   assert.deepEqual([second.status, second.result], ['completed', first.result]);
+});
+
+test('process.env can be cloned, and a change is noticed however long ago it was taken', async (t) => {
+  const box = await sandbox(t);
+  await box.manager.setConcurrency(1);
+  const items = [
+    () => structuredClone(Object.assign(globalThis, { kept: process.env }).kept).TASKFORK_TASK_ID,
+    () => void Object.assign(globalThis.kept, { LEAK: 'yes' }),
+    () => process.env.LEAK ?? 'no',
+  ];
+  const [first, second, third] = Object.values(await new TaskBatch(items, { manager: box.manager }).wait(60_000));
+  assert.deepEqual([first.result, second.pid, third.result], [first.id, first.pid, 'no']);
+});
+
+test('empty tasks do not make their worker compare the environment', async (t) => {
+  const box = await sandbox(t, { queue: '' });
+  await box.manager.setConcurrency(1);
+  const empty = box.write('empty.js', 'export default () => {};');
+  const items = [empty, empty, () => 'get' in Object.getOwnPropertyDescriptor(process, 'env')];
+  const [first, , last] = Object.values(await new TaskBatch(items, { manager: box.manager }).wait(60_000));
+  assert.deepEqual([last.pid, last.result], [first.pid, true]);
 });

@@ -15,6 +15,7 @@ import type { ExitNote } from '../launch.ts';
 import type { Shift } from '../shift.ts';
 import { failUnopened } from '../unopened.ts';
 import { ScriptAttempt } from './attempt.ts';
+import { Environment } from './environment.ts';
 import { Hooks } from './hooks.ts';
 import { Leftovers, SUBPROCESS } from './leftovers.ts';
 import { LoadedFiles } from './loaded-files.ts';
@@ -37,7 +38,7 @@ export class ScriptWorker {
   readonly #output: Output;
   readonly #hooks = new Hooks();
   readonly #leftovers = new Leftovers(this.#hooks);
-  readonly #environment = process.env;
+  readonly #environment = new Environment();
   readonly #umask = currentUmask();
   readonly #streams = new Streams();
   readonly #oldTimers: OldTimers | undefined;
@@ -57,7 +58,10 @@ export class ScriptWorker {
   }
 
   async work(first: Assignment | undefined): Promise<void> {
-    if (this.#shift.workerKey !== undefined) this.#traces = new Traces();
+    if (this.#shift.workerKey !== undefined) {
+      this.#environment.watch();
+      this.#traces = new Traces();
+    }
     process.on('uncaughtException', (error) => this.#onUncaught(error));
     process.on('exit', (exitCode) => this.#onExit(exitCode));
     this.#hooks.watch();
@@ -116,7 +120,7 @@ export class ScriptWorker {
     const { context } = task;
     // Entered again for each task, in case it has been removed or replaced, except in a rush.
     if (context !== this.#context || !this.#rush.isOn) this.#enter(context);
-    Object.assign(this.#environment, attemptVariables(task));
+    this.#environment.set(attemptVariables(task));
     this.#traces?.reset();
 
     const recorder = await Recorder.open(site, task);
@@ -127,14 +131,13 @@ export class ScriptWorker {
   }
 
   #enter(context: Context): void {
-    const traces = this.#traces;
     this.#context = context;
     enterDirectory(context.cwd);
-    if (!traces) return;
+    if (!this.#traces) return;
     setEnclosingWorker({
       home: this.#shift.site.home.queueDir,
       context,
-      environmentIsIntact: () => traces.environmentIsIntact,
+      environmentIsIntact: () => this.#environment.isIntact,
     });
   }
 
@@ -163,7 +166,7 @@ export class ScriptWorker {
 
   #isAsFound(task: RunningTask, cwd: string): boolean {
     const traces = this.#traces;
-    if (!traces?.environmentIsIntact || process.exitCode || currentDirectory() !== cwd) return false;
+    if (!traces || !this.#environment.isIntact || process.exitCode || currentDirectory() !== cwd) return false;
     if (this.#streams.areSpoiled || this.#oldTimers?.haveFailed || currentUmask() !== this.#umask) return false;
     if (this.#hooks.areLeft) return false;
     // Stopping a later task would kill what this one left running.
