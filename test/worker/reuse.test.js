@@ -168,6 +168,7 @@ test('what is still pending after five seconds is cut off, and the log says so',
   });
   assert.deepEqual([status, wasReused, box.processes('sleep 99')], ['completed', false, []]);
   assert.match(log, /a (timer and a subprocess|subprocess and a timer) still pending, which was cut off/);
+  assert.match(log, /close what keeps it going.*handler\.complete\(\)/);
 });
 
 test('tasks share module state, unless they are isolated', async (t) => {

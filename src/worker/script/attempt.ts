@@ -18,6 +18,8 @@ import { StopSignal } from './stop-signal.ts';
 import { handlerForWork, type LiveAttempt } from './work-handler.ts';
 
 const LEFTOVER_PATIENCE_MS = 5000;
+const LEFTOVER_REMEDY =
+  'Await it, or close what keeps it going, such as a database client. To end without waiting, call handler.complete().';
 const SECOND_LOOK_MS = 100;
 
 /** One run of JavaScript work in this process, from loading it until nothing of it is pending. */
@@ -74,7 +76,8 @@ export class ScriptAttempt implements LiveAttempt {
 
     if (this.leftPending.length > 0 && !this.#verdict.isSettled) {
       const what = this.leftPending.join(' and ');
-      writeFileSync(2, `taskfork: the work returned with ${what} still pending, which was cut off after 5 seconds.\n`);
+      const problem = `the work returned with ${what} still pending, which was cut off after 5 seconds.`;
+      writeFileSync(2, `taskfork: ${problem} ${LEFTOVER_REMEDY}\n`);
     }
     this.#stopSignal?.dispose();
     if (hooks.hasListeners()) await this.#runExitListeners(hooks);
