@@ -1,8 +1,10 @@
 // The entry of every worker.
 import { closeSync, openSync, readSync } from 'node:fs';
+import { InvalidInputError } from '../common/errors.ts';
 import { setSqliteAddon } from '../common/sqlite.ts';
 import { Home } from '../home/home.ts';
 import { keyOf, thisProcess } from '../process/identity.ts';
+import { DAEMON_PREFIX } from '../process/marker.ts';
 import type { Steps } from '../queue/contract.ts';
 import { openSite } from '../queue/open.ts';
 import type { RunningTask } from '../queue/task.ts';
@@ -14,6 +16,11 @@ import { ScriptWorker } from './script/worker.ts';
 import { Shift } from './shift.ts';
 
 async function main(): Promise<void> {
+  if (!process.argv0.startsWith(DAEMON_PREFIX)) {
+    throw new InvalidInputError(
+      "taskfork's worker was started in place of your script. In a task, process.argv[1] is that worker, and cluster.fork() runs it too. Name your own file, as in fork(file) or cluster.setupPrimary({ exec: file }).",
+    );
+  }
   // Taken off the command line, which a launching script reads when it is imported.
   const orders: Orders = JSON.parse(process.argv.pop() as string);
   restoreNodeOptions();

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { sandbox } from '../support/sandbox.js';
+import { queued } from '../support/works.js';
 
 const NODE_OPTIONS = '--require ./preload.cjs';
 
@@ -30,3 +31,18 @@ for (const [parent, afterwards] of [
     assert.match(box.read(file.slice(box.dir.length)), /Cannot find module '\.\/preload\.cjs'/);
   });
 }
+
+test('work that starts the main script again is told what that is, and what to do', async (t) => {
+  const box = await sandbox(t);
+  const work = async (_handler, { how }) => {
+    const { default: cluster } = await import('node:cluster');
+    const { fork } = await import('node:child_process');
+    const child = how === 'cluster' ? cluster.fork() : fork(process.argv[1], ['5']);
+    return new Promise((resolve) => child.once('exit', resolve));
+  };
+  for (const how of ['cluster', 'fork']) {
+    const { id, result } = await queued(box, work, { how });
+    assert.equal(result, 1);
+    assert.match(await box.log(id), /process\.argv\[1\] is that worker.*setupPrimary/);
+  }
+});
