@@ -6,7 +6,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 
 const FLAGS = ['--import=tsx', '--test', '--test-reporter=spec', '--test-concurrency=2', '--test-timeout=600000'];
-const ON_BOTH_QUEUES = /(^|\/)test\/(manager\/|task\/|worker\/(endings|reuse))/;
+const ON_BOTH_QUEUES = /(^|\/)test\/(manager\/|task\/|worker\/(endings|hooks|reuse))/;
 
 const filesIn = (path) =>
   path.endsWith('.js')

@@ -98,6 +98,8 @@ export class SharedJson {
       database.read();
       for (const change of changes) change(database.data);
       database.write();
+      // A worker runs exit listeners early, and the write that was under way then comes here again.
+      changes.length = 0;
       return true;
     } finally {
       lock.close();
