@@ -20,14 +20,15 @@ export type RecordsById<Result = StatusRecord['result']> = Record<string, Status
 export class WaitTimeoutError extends Error {
   override name = 'WaitTimeoutError';
   /** Every awaited task as it was then. */
-  readonly records: RecordsById;
+  declare readonly records: RecordsById;
 
   constructor(timeout: number, records: RecordsById) {
     const all = Object.values(records);
     const unfinished = all.filter(({ status }) => !isFinal(status));
     const what = all.length === 1 ? `Task ${all[0]?.id} was` : `${unfinished.length} of ${all.length} tasks were`;
     super(`${what} still unfinished after ${timeout} ms. The work goes on: wait again, or cancel it.`);
-    this.records = records;
+    // Not enumerable, or an uncaught error would print thousands of records after its message.
+    Object.defineProperty(this, 'records', { value: records });
   }
 }
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { inspect } from 'node:util';
 import { TaskBatch, TaskGroup, WaitTimeoutError } from 'taskfork';
 import { sandbox } from '../support/sandbox.js';
 import { echo, fail, hold, holding, queued } from '../support/works.js';
@@ -98,6 +99,7 @@ test('a wait that times out carries the records so far, and cancel says whether 
   await box.untilLog(second, 'holding');
   const error = await group.wait(10).catch((thrown) => thrown);
   assert.ok(error instanceof WaitTimeoutError);
+  assert.doesNotMatch(inspect(error), /status/);
   assert.deepEqual(field(error.records, 'status'), ['completed', 'processing']);
   assert.equal(await group.cancel(), false);
   assert.deepEqual(field(await group.wait(), 'status'), ['completed', 'cancelled']);
