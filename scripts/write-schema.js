@@ -1,9 +1,9 @@
 // Writes dist/schema.json, for editors, from the definition that checks a schedule file.
 import { writeFileSync } from 'node:fs';
 import { toJsonSchema } from '@valibot/to-json-schema';
-import { createJiti } from 'jiti';
+import { tsImport } from 'tsx/esm/api';
 
-const { fileSchema } = await createJiti(import.meta.url, { fsCache: false }).import('../src/schedule/file/schema.ts');
+const { fileSchema } = await tsImport('../src/schedule/file/schema.ts', import.meta.url);
 
 const schema = toJsonSchema(fileSchema, {
   typeMode: 'input',

@@ -1,7 +1,6 @@
 import { InvalidInputError } from '../common/errors.ts';
 import { BINDING } from '../handler/binding.ts';
 import { type Handler, isHandler } from '../handler/handler.ts';
-import type { Home } from '../home/home.ts';
 import { loadExport } from '../work/load.ts';
 import type { HandlerRef } from '../work/reference.ts';
 
@@ -10,11 +9,11 @@ export function isCustom(ref: HandlerRef | undefined): boolean {
 }
 
 /** A task's handler, not yet opened. */
-export async function rebuildHandler(home: Home, ref: HandlerRef, taskId: string): Promise<Handler> {
+export async function rebuildHandler(ref: HandlerRef, taskId: string): Promise<Handler> {
   const handlerClass =
     typeof ref.class === 'string'
       ? (await import('./built-in.ts')).BUILT_IN_HANDLERS[ref.class]
-      : await loadExport(ref.class, home.cacheDir);
+      : await loadExport(ref.class);
   const handler = new handlerClass({ ...JSON.parse(ref.options), taskId });
   if (!isHandler(handler)) throw new InvalidInputError(`The class ${handlerClass.name} must extend Handler.`);
   // The constructor may not have passed the id on.
@@ -23,13 +22,8 @@ export async function rebuildHandler(home: Home, ref: HandlerRef, taskId: string
 }
 
 /** Opens a task's handler, uses it and closes it. */
-export async function withHandler(
-  home: Home,
-  ref: HandlerRef,
-  taskId: string,
-  use: (handler: Handler) => unknown,
-): Promise<void> {
-  const handler = await rebuildHandler(home, ref, taskId);
+export async function withHandler(ref: HandlerRef, taskId: string, use: (handler: Handler) => unknown): Promise<void> {
+  const handler = await rebuildHandler(ref, taskId);
   await handler.open();
   try {
     await use(handler);

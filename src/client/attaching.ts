@@ -18,7 +18,7 @@ export async function attachTo(client: Client, id: string): Promise<TaskHandler>
     return localize(tx.host, task);
   });
   const site = await client.site();
-  const handler = withLogChunks(ref ? await rebuildHandler(site.home, ref, id) : defaultHandlerFor(site, id));
+  const handler = withLogChunks(ref ? await rebuildHandler(ref, id) : defaultHandlerFor(site, id));
   handler[BINDING].queue = {
     hasEnded: () =>
       client.read(function* (tx) {

@@ -68,11 +68,13 @@ export class Contexts {
     this.#keysSince = Date.now();
   }
 
-  workerKey(context: WorkerSettings): string {
+  /** `project` is the TypeScript project of the work, if it has one. A worker compiles for one only. */
+  workerKey(context: WorkerSettings, project: string | undefined): string {
     const settings = textOf(context);
     if (this.#workerKeys.size >= MAX_WORKER_KEYS) this.#workerKeys.clear();
     if (!this.#workerKeys.has(settings)) this.#workerKeys.set(settings, `${this.#keysSince.toString(36)}-${newId()}`);
-    return this.#workerKeys.get(settings) as string;
+    const key = this.#workerKeys.get(settings) as string;
+    return project === undefined ? key : `${key} ${project}`;
   }
 
   #renew(): void {
@@ -91,7 +93,7 @@ export class Contexts {
     this.#keysSince = Number.parseInt(context.workerKey, 36);
     this.#fileStamps.clear();
     this.#workerKeys.clear();
-    this.#workerKeys.set(textOf(context), context.workerKey);
+    this.#workerKeys.set(textOf(context), context.workerKey.split(' ', 1)[0] as string);
   }
 }
 

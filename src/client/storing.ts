@@ -4,7 +4,6 @@ import { steadyNow } from '../common/clock.ts';
 import { atItem, InvalidInputError } from '../common/errors.ts';
 import { newId } from '../common/ids.ts';
 import type { Handler } from '../handler/handler.ts';
-import type { Home } from '../home/home.ts';
 import type { Steps } from '../queue/contract.ts';
 import type { WriteHints } from '../queue/queue.ts';
 import type { TaskSpec } from '../queue/task.ts';
@@ -38,7 +37,6 @@ export class Storer {
   /** Resolves to the tasks' ids once they are on disk. Their own handlers get `lifecycle` first. */
   async store(submission: Submission, environment: Environment, lifecycle: Partial<Lifecycle>): Promise<string[]> {
     const { specs, ids } = submission;
-    const { home } = this.#client;
     const hasHandlers = specs.some(({ handler }) => handler);
     let stored: string[] = [];
     const told = new Set<string>();
@@ -48,7 +46,7 @@ export class Storer {
     };
     try {
       // Before the queue has them: a handler that is down refuses the submission, and no worker's write is overtaken.
-      if (hasHandlers) await forHandlers(home, specs, ids, tell);
+      if (hasHandlers) await forHandlers(specs, ids, tell);
       const receipt = await this.#enqueue(
         submission,
         specs.some(({ context }) => context.environment) ? environment : undefined,
@@ -63,8 +61,7 @@ export class Storer {
       return stored;
     } finally {
       const unused = hasHandlers ? ids.map((id, index) => (told.has(id) && stored[index] !== id ? id : undefined)) : [];
-      if (unused.some(Boolean))
-        await forHandlers(home, specs, unused, (handler) => handler.remove()).catch(() => undefined);
+      if (unused.some(Boolean)) await forHandlers(specs, unused, (handler) => handler.remove()).catch(() => undefined);
     }
   }
 
@@ -141,13 +138,12 @@ function locate({ context, onFailure }: TaskSpec, host: string, environment: Env
 }
 
 async function forHandlers(
-  home: Home,
   specs: TaskSpec[],
   ids: (string | undefined)[],
   use: (handler: Handler) => unknown,
 ): Promise<void> {
   await forEachWithHandler(specs, ({ handler }, index) => {
     const id = ids[index];
-    return handler && id && withHandler(home, handler, id, use);
+    return handler && id && withHandler(handler, id, use);
   });
 }

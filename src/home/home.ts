@@ -51,11 +51,6 @@ export class Home {
     return this.path('taskfork.log');
   }
 
-  /** Compiled TypeScript. */
-  get cacheDir(): string {
-    return `${this.dir}/cache`;
-  }
-
   logFile(name: string): string {
     return `${this.queueDir}/logs/${name}.log`;
   }

@@ -51,7 +51,7 @@ export class Recorder {
       const pumpsTo = site.cluster && pumps ? defaultHandlerFor(site, task.id, { isLogKept: true }) : undefined;
       return new Recorder(site, task, defaultHandlerFor(site, task.id), file, pumpsTo);
     }
-    const handler = await rebuildHandler(site.home, task.handler, task.id);
+    const handler = await rebuildHandler(task.handler, task.id);
     await handler.open();
     const logFile = await byteLogOf(handler, 'writeLog')?.logFile?.();
     if (logFile !== undefined) return new Recorder(site, task, handler, logFile);

@@ -49,5 +49,5 @@ async function removeData({ home, cluster }: Site, { id, handler, logName }: Sto
   } else if (logName !== undefined) removeFile(home.logFile(logName));
   if (!handler) return;
   removeSpool(spoolFileOf(home, id));
-  await withHandler(home, handler, id, (opened) => opened.remove());
+  await withHandler(handler, id, (opened) => opened.remove());
 }

@@ -10,6 +10,7 @@ import { classOptionsOf, instantiate, isClass } from '../work/call.ts';
 import { defaultName, describeWork } from '../work/describe.ts';
 import { type HandlerRef, isScript, type WorkRef } from '../work/reference.ts';
 import type { Work } from '../work/types.ts';
+import { projectOf } from '../work/typescript.ts';
 import { type CheckedOptions, checkOptions, draftOf, PRIORITY, type TaskDraft } from './options.ts';
 
 export const HTTP_TIMEOUT_MS = 20_000;
@@ -106,7 +107,7 @@ export class SpecWriter {
     }
     const { inheritedEnv } = this.#contexts;
     const env = added && inheritedEnv ? { ...inheritedEnv, ...added } : (added ?? inheritedEnv);
-    const workerKey = isScript(work) ? this.#contexts.workerKey({ cwd, env, umask }) : 'command';
+    const workerKey = isScript(work) ? this.#contexts.workerKey({ cwd, env, umask }, projectOf(work)) : 'command';
     return { workerKey, environment: this.environment.name, env, ...shared };
   }
 }

@@ -9,13 +9,11 @@ import { COMPILER_HELPERS, compilerHelpers } from './compiler-helpers.ts';
 import { whileImporting } from './importing.ts';
 import { pickExport } from './pick-export.ts';
 import type { ExportRef, FunctionWork, ScriptWork } from './reference.ts';
-import { typeScriptLoader } from './typescript/loader.ts';
+import { compileFor, projectOf } from './typescript.ts';
 
 /** A function or a class. */
 export type Loaded = ((...args: Untyped[]) => unknown) & (new (...args: Untyped[]) => Untyped);
 
-const TYPESCRIPT = /\.([cm]?ts|[jt]sx)$/;
-const IMPORT_CALL = /\b(import|__importStar|__vite_ssr_dynamic_import__)\s*\(/;
 const loaded = new Map<string, Loaded>();
 
 /** Makes a class or function that this process already has stand for its export, so that it is not imported again. */
@@ -27,15 +25,14 @@ function keyOf({ file, export: name, fingerprint }: ExportRef): string {
   return fingerprint ? `${file}#${name}\0${fingerprint.source}` : `${file}#${name}`;
 }
 
-/** `cacheDir` keeps compiled TypeScript. */
-export async function loadWork(work: ScriptWork, cacheDir?: string): Promise<Loaded> {
-  return work.kind === 'module' ? loadExport(work, cacheDir) : evaluate(work, cacheDir);
+export async function loadWork(work: ScriptWork): Promise<Loaded> {
+  return work.kind === 'module' ? loadExport(work) : evaluate(work);
 }
 
-export async function loadExport(ref: ExportRef, cacheDir?: string): Promise<Loaded> {
+export async function loadExport(ref: ExportRef): Promise<Loaded> {
   const known = loaded.get(keyOf(ref));
   if (known) return known;
-  const value = pickExport(await whileImporting(() => importFile(ref.file, cacheDir), ref.isLauncher), ref);
+  const value = pickExport(await whileImporting(() => importFile(ref), ref.isLauncher), ref);
   rememberExport(ref, value);
   return value as Loaded;
 }
@@ -47,22 +44,26 @@ export function isMainScript(file: string): boolean {
   return file === mainScript;
 }
 
-function importFile(file: string, cacheDir?: string): Promise<Record<string, unknown>> {
-  if (TYPESCRIPT.test(file)) return typeScriptLoader(file, cacheDir).import(file);
-  // A script that is awaiting this import at its top level would wait for itself, so it gets a second instance.
-  return import(pathToFileURL(file).href + (isMainScript(file) ? '?taskfork' : '')).catch((error) => {
+async function importFile(ref: ExportRef): Promise<Record<string, unknown>> {
+  const { file } = ref;
+  try {
+    await compileFor(projectOf({ kind: 'module', ...ref }));
+    // A script that is awaiting this import at its top level would wait for itself, so it gets a second instance.
+    return await import(pathToFileURL(file).href + (isMainScript(file) ? '?taskfork' : ''));
+  } catch (error) {
     // Jest has no import() unless Node was given a flag.
     if (codeOf(error) === 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG') return { default: requireLazily(file) };
     // Node gives no file for a syntax error in an ES module.
     if (error instanceof SyntaxError) error.message += ` (while loading ${file})`;
     throw error;
-  });
+  }
 }
 
 /** What the source finds around it in the worker. */
 export const MODULE_VARIABLES = ['require', '__dirname', '__filename'];
 
-async function evaluate({ source, origin, isSloppy }: FunctionWork, cacheDir?: string): Promise<Loaded> {
+async function evaluate(work: FunctionWork): Promise<Loaded> {
+  const { source, origin, isSloppy } = work;
   const directive = isSloppy ? '' : "'use strict';";
   const key = `${origin}\0${directive}${source}`;
   if (!loaded.has(key)) {
@@ -70,13 +71,8 @@ async function evaluate({ source, origin, isSloppy }: FunctionWork, cacheDir?: s
     const code = `${directive} module.exports = { build: ({ ${COMPILER_HELPERS} }) => ({ work: ${source}
       }), importFrom: (specifier) =>
         import(specifier) };`;
-    const { importFrom, build } =
-      TYPESCRIPT.test(origin) && IMPORT_CALL.test(source)
-        ? ((await typeScriptLoader(origin, cacheDir).evalModule(code, {
-            filename: `${origin}.cts`,
-            async: true,
-          })) as Untyped)
-        : compileAt(origin, code);
+    await compileFor(projectOf(work));
+    const { importFrom, build } = compileAt(origin, code);
     loaded.set(key, build(compilerHelpers(origin, importFrom)).work);
   }
   return loaded.get(key) as Loaded;

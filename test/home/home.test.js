@@ -42,8 +42,7 @@ test('everything in the home is for its owner alone', async (t) => {
     process.umask(0);
     await Task.later(() => {}, {}, 3_600_000);
     await Task.batch(['./job.ts', Task.shell('echo line'), () => process.exit(1)]).wait();`);
-  // The compiler's cache is private by its folder.
-  const entries = [box.home, ...entriesOf(box.home)].filter((entry) => !entry.startsWith(join(box.home, 'cache/')));
+  const entries = [box.home, ...entriesOf(box.home)];
   assert.deepEqual(
     entries.filter((entry) => statSync(entry, { throwIfNoEntry: false })?.mode & 0o077),
     [],

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import ts from 'typescript';
-import { sandbox } from '../support/sandbox.js';
+import { ROOT, sandbox } from '../support/sandbox.js';
 
 const IMPORTS = "import { Task } from 'taskfork'; import { Blob } from 'node:buffer';";
 const REQUIRES = "const { Task } = require('taskfork'); const { Blob } = require('node:buffer');";
@@ -97,10 +98,11 @@ for (const target of ['es2016', 'es2022']) {
         try { await import('not-installed'); } catch { return [path.sep, path.default.sep, (await import('./lib')).default]; }
       };
       Task.run(work).then((id) => Task.wait(id)).then(({ result, error }) => console.log(JSON.stringify(error ?? result)));`;
-    const compilerOptions = { target, module: 'commonjs', esModuleInterop: true };
-    // Under its TypeScript name, as ts-node runs it.
     box.write('package.json', '{}');
-    box.write('main.ts', ts.transpileModule(source, { compilerOptions }).outputText);
+    const flags = ['--target', target, '--module', 'commonjs', '--noCheck', '--noResolve'];
+    await box.start(join(ROOT, 'node_modules/.bin/tsc'), [...flags, box.write('main.ts', source)]).done;
+    // Under its TypeScript name, as ts-node runs it.
+    renameSync(box.path('main.js'), box.path('main.ts'));
     const start = "require.extensions['.ts'] = require.extensions['.js']; require('./main.ts');";
     const { stdout, stderr } = await box.start(process.execPath, ['-e', start]).done;
     assert.equal(stdout, '["/","/",42]\n', stderr);

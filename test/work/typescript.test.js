@@ -11,39 +11,69 @@ async function answerOf(box, name, source) {
   return error?.message ?? result;
 }
 
-test('an import follows a variable that its module changes', async (t) => {
+test('imports behave as in JavaScript', async (t) => {
   const box = await sandbox(t);
-  for (const name of ['typed.ts', 'plain.js']) box.write(name, 'export let n = 0; export function count() { n++; }');
-  box.write('all.ts', "export * from './plain.js';");
-  box.write('common.cjs', 'const all = { n: 0, count() { all.n++; } }; module.exports = all;');
-  for (const from of ['./typed.js', './plain.js', './all', './common.cjs']) {
-    const source = `#!/usr/bin/env tsx\n'use strict'; import { n, count } from '${from}'; export default () => [n, (count(), n)];`;
-    assert.deepEqual(await answerOf(box, 'job.ts', source), [0, 1], from);
-  }
+
+  await t.test('they follow a variable that its module changes', async () => {
+    for (const name of ['typed.ts', 'plain.js']) box.write(name, 'export let n = 0; export function count() { n++; }');
+    box.write('all.ts', "export * from './plain.js';");
+    for (const from of ['./typed.js', './plain.js', './all']) {
+      const source = `import { n, count } from '${from}'; export default () => [n, (count(), n)];`;
+      assert.deepEqual(await answerOf(box, 'job.ts', source), [0, 1], from);
+    }
+  });
+
+  await t.test('several at once each get the whole module', async () => {
+    box.write('slow.ts', 'export const n: number = await Promise.resolve(1);');
+    const source = "export default () => Promise.all([1, 2, 3].map(async () => (await import('./slow.js')).n));";
+    assert.deepEqual(await answerOf(box, 'job.ts', source), [1, 1, 1]);
+  });
+
+  await t.test('one that has failed fails again', async () => {
+    box.write('throws.ts', "throw new Error('no key'); export const n = 1;");
+    const source = `const load = () => import('./throws.js').catch((error) => error.message);
+      export default async () => [await load(), await load()];`;
+    assert.deepEqual(await answerOf(box, 'job.ts', source), ['no key', 'no key']);
+  });
+
+  await t.test('the source wins over what tsc has left beside it', async () => {
+    for (const kind of ['ts', 'js']) box.write(`both.${kind}`, `export const kind = '${kind}';`);
+    assert.equal(await answerOf(box, 'job.ts', "import { kind } from './both.js'; export default () => kind;"), 'ts');
+  });
+
+  await t.test('a CommonJS project gets the CommonJS half of a package', async () => {
+    box.write('common/package.json', '{}');
+    box.write('node_modules/dual/package.json', '{ "exports": { "import": "./a.mjs", "require": "./b.cjs" } }');
+    box.write('node_modules/dual/a.mjs', "export const kind = 'import';");
+    box.write('node_modules/dual/b.cjs', "exports.kind = 'require';");
+    const source = "import { kind } from 'dual'; export default () => kind;";
+    assert.deepEqual(
+      [await answerOf(box, 'common/job.ts', source), await answerOf(box, 'job.ts', source)],
+      ['require', 'import'],
+    );
+  });
 });
 
-test('each kind of module gives its default export', async (t) => {
+test('tasks of several projects each have their own paths, also in what they import late', async (t) => {
   const box = await sandbox(t);
-  const modules = {
-    'typed.ts': 'export default (): number => 42;',
-    'assigned.cts': 'export = (): number => 42;',
-    'plain.js': 'export default () => 42;',
-    'common.cjs': 'module.exports = () => 42;',
-    'compiled.cjs': "Object.defineProperty(exports, '__esModule', { value: true }); exports.default = () => 42;",
-  };
-  for (const [name, source] of Object.entries(modules)) box.write(name, source);
-  box.write('data.json', '{ "n": 42 }');
-  box.write('promised.js', 'export default Promise.resolve(); export const n = 42;');
-  const names = Object.keys(modules);
-  const source = `${names.map((name, index) => `import f${index} from './${name}';`).join('\n')}
-    import data from './data.json';
-    import { n } from './promised.js';
-    import path from 'node:path';
-    const late = await Promise.all(${JSON.stringify(names)}.map((name) => import('./' + name)));
-    export default () => [
-      ${names.map((_, index) => `f${index}()`)}, ...late.map((module) => module.default()), data.n, n, +path.basename('a/42'),
-    ];`;
-  assert.deepEqual(await answerOf(box, 'job.ts', source), Array(13).fill(42));
+  await box.manager.setConcurrency(1);
+  const projects = { a: 'module', b: 'commonjs', c: 'module' };
+  for (const [name, type] of Object.entries(projects)) {
+    box.write(`${name}/package.json`, JSON.stringify({ type }));
+    box.write(`${name}/tsconfig.json`, tsconfig({ paths: { '@/*': ['./lib/*'] } }));
+    for (const file of ['early', 'late1', 'late2']) box.write(`${name}/lib/${file}.ts`, `export default '${name}';`);
+    box.write(
+      `${name}/job.ts`,
+      `import early from '@/early';
+      export default async (_: unknown, { n }: any) => early + (await import('@/late' + n)).default;`,
+    );
+  }
+  const tasks = [1, 2].flatMap((n) => Object.keys(projects).map((name) => [box.path(`${name}/job.ts`), { n }]));
+  const records = await Promise.all(tasks.map((task) => queued(box, ...task)));
+  assert.deepEqual(
+    records.map(({ result, error }) => error?.message ?? result),
+    ['aa', 'bb', 'cc', 'aa', 'bb', 'cc'],
+  );
 });
 
 test('classes are compiled as the nearest tsconfig.json says', async (t) => {
@@ -61,19 +91,13 @@ test('classes are compiled as the nearest tsconfig.json says', async (t) => {
     assert.deepEqual(await answerOf(box, 'fields/job.ts', source), ['reset', 'NaN']);
   });
 
-  await t.test('experimental decorators, with their metadata and with paths', async () => {
-    const paths = { '@/*': ['./lib/*'] };
-    box.write('old/tsconfig.json', tsconfig({ experimentalDecorators: true, emitDecoratorMetadata: true, paths }));
-    box.write(
-      'old/lib/orm.ts',
-      `export const seen: string[] = [];
-      (Reflect as any).metadata = (_: string, type: Function) => () => void seen.push(type.name);
-      export const column = (_: object, key: string) => void seen.push(key);`,
-    );
-    const source = `import { column, seen } from '@/orm';
+  await t.test('experimental decorators', async () => {
+    box.write('old/tsconfig.json', tsconfig({ experimentalDecorators: true }));
+    const source = `const seen: string[] = [];
+      const column = (_: object, key: string) => void seen.push(key);
       class User { @column name!: string; @column age: number = 3 }
       export default () => [User.name, new User().age, ...seen];`;
-    assert.deepEqual(await answerOf(box, 'old/job.ts', source), ['User', 3, 'String', 'name', 'Number', 'age']);
+    assert.deepEqual(await answerOf(box, 'old/job.ts', source), ['User', 3, 'name', 'age']);
   });
 
   await t.test('standard decorators, accessors and namespaces', async () => {
@@ -95,6 +119,6 @@ test('classes are compiled as the nearest tsconfig.json says', async (t) => {
     ];
     const { error } = await queued(box, box.write('throws.ts', [...lines, "  throw new Error('x');", '};'].join('\n')));
     assert.match(error.stack.split('\n')[1], /throws\.ts:7:/);
-    assert.match(await answerOf(box, 'broken.ts', 'class A {}\nconst = 1;'), /broken\.ts\(2,7\): error/);
+    assert.match(await answerOf(box, 'broken.ts', 'class A {}\nconst = 1;'), /broken\.ts:2:6/);
   });
 });

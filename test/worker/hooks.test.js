@@ -43,7 +43,6 @@ test('a worker is reused after', async (t) => {
     'a listener that was removed': () => void process.on('SIGTERM', console.log).off('SIGTERM', console.log),
     'a listener for warnings': () => void process.on('warning', () => {}),
     'a look at the stop signal': (handler) => handler.signal.aborted,
-    TypeScript: box.write('typed.ts', 'export default class { handle(): void {} }'),
     'a task with a FileHandler': { work: print, handler: new FileHandler({ dir: box.path('tasks') }) },
     'a task with a JsonHandler': { work: print, handler: new JsonHandler({ file: box.path('tasks.json') }) },
     'a task that submits a task': box.write('submit.js', submit),
@@ -54,6 +53,11 @@ test('a worker is reused after', async (t) => {
       assert.deepEqual([first.error, second.pid], [null, first.pid]);
     });
   }
+  await t.test('TypeScript, once that has been compiled', async () => {
+    const typed = box.write('typed.ts', 'export default class { handle(): void {} }');
+    const [, second, third] = await inTurn(box, [typed, typed, typed]);
+    assert.deepEqual([second.error, third.pid], [null, second.pid]);
+  });
 });
 
 test('a worker is reused only if the threads of its task have ended', async (t) => {

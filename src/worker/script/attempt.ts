@@ -125,7 +125,7 @@ export class ScriptAttempt implements LiveAttempt {
   async #call(handler: TaskHandler): Promise<void> {
     let instance: WorkInstance | undefined;
     try {
-      const work = await loadWork(this.task.work as ScriptWork, this.#shift.site.home.cacheDir);
+      const work = await loadWork(this.task.work as ScriptWork);
       instance = instantiate(work);
       const params = this.#params === undefined ? {} : JSON.parse(this.#params);
       const hasOptions = this.task.unseen && (instance.getMaximumAttempts || instance.getLockIdentifier);

@@ -24,6 +24,8 @@ export class Hooks {
     });
     // Not the `worker` event, which comes a tick later, and so may still be due for a preload's thread.
     subscribe('worker_threads', ({ worker }: Untyped) => {
+      // Node's own, for module hooks such as those that compile TypeScript.
+      if (worker.constructor.name === 'InternalWorker') return;
       this.#threads++;
       worker.once('exit', () => this.#threads--);
     });
