@@ -55,6 +55,9 @@ async function importFile(ref: ExportRef): Promise<Record<string, unknown>> {
     if (codeOf(error) === 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG') return { default: requireLazily(file) };
     // Node gives no file for a syntax error in an ES module.
     if (error instanceof SyntaxError) error.message += ` (while loading ${file})`;
+    if (error instanceof Error && error.message.includes('Top-level await is currently not supported')) {
+      error.message += '\nSet "type": "module" in its package.json, or name the file .mts.';
+    }
     throw error;
   }
 }

@@ -90,6 +90,7 @@ test('a module that cannot be run fails with the cause', async (t) => {
     'class.js': ['export default class Job {}', /Job can't be run. Give it a method handle/],
     'import.js': ['import "not-installed";', /not-installed/],
     'syntax.ts': ['export default (', /syntax\.ts/],
+    'awaiting.cts': ['await 1;', /Top-level await.*\nSet "type": "module"/],
     'syntax.js': ['export default (;', /syntax\.js/],
   };
   for (const [name, [source, cause]] of Object.entries(modules)) {
