@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { FSWatcher } from 'chokidar';
 import { Alarm } from '../common/alarm.ts';
 import { expectInteger } from '../common/expect.ts';
+import { sizeOfFile } from '../common/files.ts';
 import { BINDING } from './binding.ts';
 import type { Handler } from './handler.ts';
 import { byteLogOf, hasEnded, readLogBytes } from './read-log.ts';
@@ -17,6 +18,7 @@ export async function* followLog(handler: Handler, offset: number, signal?: Abor
   const stopListening = handler[BINDING].queue?.onChange(alarm.ring);
   signal?.addEventListener('abort', alarm.ring);
   let watcher: FSWatcher | undefined;
+  let hasRead = false;
   let isLastPass = false;
 
   try {
@@ -24,7 +26,14 @@ export async function* followLog(handler: Handler, offset: number, signal?: Abor
       const { bytes, nextOffset } = await readLogBytes(handler, position, PIECE_BYTES);
       position = nextOffset;
       if (bytes.length > 0) {
+        hasRead = true;
         yield bytes;
+        continue;
+      }
+      // Someone has emptied the file, as logrotate does.
+      const file = await byteLogOf(handler, 'readLog')?.logFile?.();
+      if (hasRead && file !== undefined && sizeOfFile(file) < position) {
+        position = 0;
         continue;
       }
       // The log of a task that has been cleaned meanwhile is empty too, and asking again throws for that.
@@ -32,7 +41,7 @@ export async function* followLog(handler: Handler, offset: number, signal?: Abor
       // The log is stored before the outcome, so one more pass after the end gets all of it.
       isLastPass = await hasEnded(handler);
       if (isLastPass) continue;
-      watcher ??= await watchLogFile(handler, alarm.ring);
+      watcher ??= await watchLogFile(file, alarm.ring);
       await alarm.sleep(watcher ? POLL_WHILE_WATCHING_MS : POLL_MS);
     }
   } finally {
@@ -42,8 +51,7 @@ export async function* followLog(handler: Handler, offset: number, signal?: Abor
   }
 }
 
-async function watchLogFile(handler: Handler, listener: () => void): Promise<FSWatcher | undefined> {
-  const file = await byteLogOf(handler, 'readLog')?.logFile?.();
+async function watchLogFile(file: string | undefined, listener: () => void): Promise<FSWatcher | undefined> {
   // For a missing file chokidar would list the whole folder.
   if (file === undefined || !existsSync(file)) return undefined;
   const { watch } = await import('chokidar');

@@ -93,3 +93,15 @@ test('Ctrl-C stops the following, and not the task', async (t) => {
   box.write('go');
   assert.equal((await box.manager.waitForTask(id)).status, 'completed');
 });
+
+test('-f starts again when the log has been emptied', async (t) => {
+  const box = await cliSandbox(t);
+  const line = 'echo a long first line; until [ -e go ]; do sleep 0.01; done; echo last';
+  const handler = new FileHandler({ dir: box.path('tasks') });
+  const id = await box.manager.run(Task.shell(line), {}, { handler, cwd: box.dir });
+  const follower = box.startCli(['logs', '-f', id]);
+  await until(() => follower.output.stdout);
+  box.write(`tasks/${id}.log`);
+  box.write('go');
+  assert.equal((await follower.done).stdout, 'a long first line\nlast\n');
+});
