@@ -88,10 +88,14 @@ test('commands', async (t) => {
       Task.command(['sh', 'my bin/backup']),
       Task.command(['sh', 'outer.d/lib/log.sh']),
       Task.command(['./outer']),
-      Task.shell('backup --all'),
+      Task.command(['nice', 'backup']),
+      Task.shell('true && X=1 backup --all'),
+      Task.shell('"./my bin/backup"'),
+      Task.shell('cd outer.d && ./inner'),
+      Task.shell('~/outer'),
       Task.shell('true && ./outer'),
     ];
-    const options = { cwd: box.dir, env: { PATH: `${box.path('my bin')}:${process.env.PATH}` } };
+    const options = { cwd: box.dir, env: { HOME: box.dir, PATH: `${box.path('my bin')}:${process.env.PATH}` } };
     for (const work of works) {
       const { id } = await queued(box, work, undefined, options);
       assert.equal(await box.log(id), 'one\ntwo\nthree\n', JSON.stringify(work));
@@ -114,7 +118,7 @@ test('commands', async (t) => {
   await t.test('lose nothing that Node prints just before it exits', async () => {
     const source = "console.log('x'.repeat(1_000_000)); process.exit(0)";
     const argv = [process.execPath, '-e', source];
-    for (const wrapper of [[], ['sh', box.write('wrapper.sh', '"$@"')]]) {
+    for (const wrapper of [[], ['sh', box.write('wrapper.sh', '# Not to /dev/stderr.\n"$@"')]]) {
       const { id } = await queued(box, Task.command([...wrapper, ...argv]));
       assert.equal((await box.log(id)).length, 1_000_001);
     }

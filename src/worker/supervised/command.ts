@@ -25,7 +25,8 @@ export const runCommand: Runner = (shift, { task, params }, outputFile) => {
   const work = task.work as CommandWork | ShellWork;
   const [program, ...args] = argvOf(work, env) as [string, ...string[]];
 
-  const needsPipe = process.platform === 'linux' && opensOwnOutput(programFileOf(work, env), args, cwd);
+  const parts = work.kind === 'command' ? work.argv : [work.line];
+  const needsPipe = process.platform === 'linux' && opensOwnOutput(parts, cwd, env);
   const output = openOutput(shift.site.home, outputFile, needsPipe);
   const stdio = ['ignore', output.descriptor, output.descriptor] as unknown as 'ignore';
   const subprocess = withUmask(umask, () =>
@@ -75,12 +76,6 @@ function argvOf(work: CommandWork | ShellWork, env: Record<string, string>): str
   if (work.kind === 'command') return work.argv;
   const bash = findIn(`${env.PATH}${delimiter}/bin`, 'bash');
   return bash ? [bash, '-o', 'pipefail', '-c', '--', work.line] : ['/bin/sh', '-c', '--', work.line];
-}
-
-/** The file of the program that the work begins with. */
-function programFileOf(work: CommandWork | ShellWork, env: Record<string, string>): string | undefined {
-  const [name = ''] = work.kind === 'command' ? work.argv : work.line.trim().split(/\s/, 1);
-  return fileOf(name, env);
 }
 
 function fileOf(program: string, env: Record<string, string>): string | undefined {

@@ -1,36 +1,51 @@
 // Finds the commands that open their output by name, as `echo oops >/dev/stderr` does.
 import { statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { readFileRange } from '../../common/files.ts';
 
 const NAMES_OWN_OUTPUT = /\/dev\/std(out|err)\b|\/(dev|proc\/self)\/fd\/[12]\b/;
+const COMMENT = /^[ \t]*#.*/gm;
 const VARIABLE = /\$\w+/g;
+const QUOTED = /(?<=")[^"\n]+(?=")|(?<=')[^'\n]+(?=')/g;
 const WORD = /[^\s"'`;&|<>(){}=:]+/g;
+const PROGRAM_NAME = /^[a-z][\w.-]*$/i;
 const SHELL_FILE = /\.(ba|da|k|z)?sh$/;
 const MOST_SCRIPT_BYTES = 256 * 1024;
 /** A command may have thousands of files as its arguments. */
-const MOST_FILES = 200;
+const MOST_WORDS = 30;
+const MOST_FILES = 1000;
 
-/** Whether the arguments name such a path, or a script does that the command runs, directly or through other scripts. */
-export function opensOwnOutput(program: string | undefined, args: string[], cwd: string): boolean {
-  if (args.some((argument) => NAMES_OWN_OUTPUT.test(argument))) return true;
-  const files = new Set<string>(program === undefined ? [] : [resolve(cwd, program)]);
-  const follow = (paths: string[], folder: string): void => {
-    // With its variable gone, "$HERE/lib.sh" looks absolute.
-    for (const path of paths) if (files.size < MOST_FILES) files.add(resolve(cwd, path)).add(join(folder, path));
-  };
-  follow([...args, ...pathsIn(args.join(' '))], cwd);
-
+/**
+ * Whether a command names such a path, or a script does that it runs, directly or through other scripts.
+ * `parts` is its program and arguments, or its shell line.
+ */
+export function opensOwnOutput(parts: string[], cwd: string, env: Record<string, string>): boolean {
+  if (parts.some((part) => NAMES_OWN_OUTPUT.test(part))) return true;
+  const files = new Set(filesNamedIn(parts, cwd, env));
   for (const file of files) {
-    const script = readScript(file);
+    const script = readScript(file).replace(COMMENT, '');
     if (NAMES_OWN_OUTPUT.test(script)) return true;
-    follow(pathsIn(script), dirname(file));
+    for (const word of wordsIn(script)) {
+      const isPath = word.includes('/') || SHELL_FILE.test(word);
+      // With its variable gone, "$HERE/lib.sh" looks absolute.
+      if (isPath && files.size < MOST_FILES) files.add(resolve(cwd, word)).add(join(dirname(file), word));
+    }
   }
   return false;
 }
 
-function pathsIn(text: string): string[] {
-  return (text.replace(VARIABLE, ' ').match(WORD) ?? []).filter((word) => word.includes('/') || SHELL_FILE.test(word));
+/** Any word may be a program, as after `nice` or `&&`. */
+function filesNamedIn(parts: string[], cwd: string, { HOME = '', PATH = '' }: Record<string, string>): string[] {
+  const words = parts.flatMap((part) => [part, ...wordsIn(part.replace(/(?<!\S)~|\$HOME\b/g, () => HOME))]);
+  const entered = words.filter((_, index) => words[index - 1] === 'cd');
+  return [...new Set(words)].slice(0, MOST_WORDS).flatMap((word) => {
+    const folders = ['', ...entered, ...(PROGRAM_NAME.test(word) ? PATH.split(delimiter) : [])];
+    return folders.map((folder) => resolve(cwd, folder, word));
+  });
+}
+
+function wordsIn(text: string): string[] {
+  return [...(text.replace(VARIABLE, ' ').match(WORD) ?? []), ...(text.match(QUOTED) ?? [])];
 }
 
 /** Empty for anything but a script that can be read. */
