@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, readFileSync, truncateSync } from 'node:fs';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { FileHandler } from 'taskfork';
+import { FileHandler, Task } from 'taskfork';
 import { offsetOfLastLines } from '../../src/cli/log/last-lines.ts';
 import { until } from '../support/until.js';
 import { untilFile } from '../support/works.js';
@@ -55,7 +55,7 @@ test('a custom handler is read too, and what its module leaves open does not hol
   const box = await cliSandbox(t);
   box.write(
     'handler.js',
-    `import { FileHandler } from 'taskfork';
+    `import { FileHandler, Task } from 'taskfork';
     if (process.env.HOLD) setInterval(() => {}, 1000);
     export class Plain extends FileHandler {
       static module = import.meta.url;
