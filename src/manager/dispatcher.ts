@@ -86,7 +86,7 @@ export class Dispatcher {
   async #launch(task: StoredTask): Promise<RunningTask | undefined> {
     const { queue } = this.#site;
     let worker: LaunchedWorker | undefined;
-    let problem = `${task.context.node} is missing, or the system is out of processes or memory`;
+    let problem = `the system is out of processes or memory, or ${task.context.node} can't be run`;
     try {
       worker = (task.isolate && this.#headStart.take(task)) || this.#fork(task);
     } catch (error) {

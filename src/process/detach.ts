@@ -26,13 +26,15 @@ interface DetachOptions {
  * If it can't be started, the child has no pid.
  */
 export function detach(entry: 'manager' | 'worker' | 'scribe', options: DetachOptions): ChildProcess {
-  const { env, log, args = [], node = process.execPath, nodeFlags = [], cwd, umask, stdin = 'ignore' } = options;
+  const { env, log, args = [], node, nodeFlags = [], cwd, umask, stdin = 'ignore' } = options;
   const script = options.script ?? builtFile(`${entry}.cjs`);
   const { spawn } = requireLazily('node:child_process') as typeof import('node:child_process');
+  // An upgrade of Node may have removed the one that a schedule or a waiting task was submitted with.
+  const program = node !== undefined && existsSync(node) ? node : process.execPath;
   const output = openLog(log);
   try {
     const child = withUmask(umask, () =>
-      spawn(node, [...nodeFlags, script, ...args], {
+      spawn(program, [...nodeFlags, script, ...args], {
         argv0: DAEMON_PREFIX + entry,
         cwd: cwd !== undefined && existsSync(`${cwd}/.`) ? cwd : '/',
         env,
