@@ -13,6 +13,8 @@ import { forgetFailedStarts, noteFailedStart } from './start-failures.ts';
 const ELECTED = 'manager.json';
 /** A manager that has been forked and has yet to look at the queue. It keeps clients from forking more. */
 const STARTING = 'manager-starting.json';
+/** One that has stepped down because its files are gone, and waits for a copy from which to start another. */
+const OUTGOING = 'manager-outgoing.json';
 const CRASH_REPORT_BYTES = 64 * 1024;
 
 interface Starting extends ProcessId {
@@ -34,6 +36,14 @@ export function startingManager(home: Home): ProcessId | undefined {
   return liveProcessIn(home, STARTING);
 }
 
+export function outgoingManager(home: Home): ProcessId | undefined {
+  return liveProcessIn(home, OUTGOING);
+}
+
+export function announceOutgoingManager(home: Home): void {
+  replaceFile(home.path(OUTGOING), JSON.stringify(thisProcess()));
+}
+
 /**
  * Gives the manager that it has forked, if any. It never throws, because the call that led here has succeeded: a failure
  * is a warning, and the next call tries again.
@@ -49,12 +59,14 @@ function startManager(home: Home): ChildProcess | undefined {
   // The manager runs no user code, so the caller's preloads and debugger flags are not for it.
   const { NODE_OPTIONS: _, ...environment } = inheritableEnvironment();
   try {
+    const { node, script } = wholeInstall(home) ?? {};
+    // No failure yet, because the files may be on their way back.
+    if (script === undefined && outgoingManager(home)) return undefined;
     const last = processIn<Starting>(home, STARTING);
     const lastHasFailed = last && last.pid !== processIn(home, ELECTED)?.pid;
     if (lastHasFailed) noteFailedStart(home, errorLoggedSince(home, last.logOffset));
 
     const logOffset = sizeOfFile(home.ownLog);
-    const { node, script } = wholeInstall(home) ?? {};
     const child = detach('manager', { node, script, env: { ...environment, ...home.variables }, log: home.ownLog });
     child.once('error', (error) => noteFailedStart(home, error.message));
     child.once('exit', (code) => code && noteFailedStart(home, errorLoggedSince(home, logOffset)));

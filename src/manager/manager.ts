@@ -4,7 +4,7 @@ import { messageOf } from '../common/errors.ts';
 import { maskPasswords } from '../common/mask.ts';
 import { type Home, idleTime } from '../home/home.ts';
 import { offerInstall, watchInstall } from '../home/installs.ts';
-import { announceManager, withdrawManager } from '../home/presence.ts';
+import { announceManager, announceOutgoingManager, withdrawManager } from '../home/presence.ts';
 import { openSite, type Site } from '../queue/open.ts';
 import { releaseDue } from '../queue/transitions/place.ts';
 import { deadlineOf } from '../queue/transitions/stop.ts';
@@ -47,8 +47,9 @@ export async function runManager(home: Home, { idlesOut, onElected }: ManagerOpt
     onElected?.();
     if (await manager.run(isInstalled)) return 'stopped';
     // Every worker that it forked from now on would fail its task.
-    console.error(`${new Date().toISOString()} manager: its copy of taskfork or Node is gone, so it steps down.`);
+    announceOutgoingManager(home);
     withdrawManager(home);
+    console.error(`${new Date().toISOString()} manager: its copy of taskfork or Node is gone, so it steps down.`);
     if (site.queue.host.isGuest !== false && !hasWork(await site.queue.read(survey))) return 'uninstalled';
   } finally {
     withdrawManager(home);

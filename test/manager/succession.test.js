@@ -1,9 +1,11 @@
 // The copy of taskfork that started the manager goes away. From then on these tests make no call that would start another.
 import assert from 'node:assert/strict';
-import { readFileSync, renameSync, rmSync } from 'node:fs';
+import { copyFileSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import { sandbox } from '../support/sandbox.js';
+import { CLI, sandbox } from '../support/sandbox.js';
 import { until } from '../support/until.js';
+import { holding } from '../support/works.js';
 
 /** Queues a task that needs a new worker once there is a file `go`, and then writes the file `done`. */
 async function queueBehindGate(box, cli) {
@@ -53,4 +55,28 @@ test('in the foreground it fails, for its service manager to restart it', async 
   assert.equal(code, 1);
   assert.match(stderr, /removed or installed anew/);
   assert.equal(box.processes('taskfork:manager').length, 1);
+});
+
+test('one that waits for its copy to come back is stopped like any other', async (t) => {
+  const box = await sandbox(t);
+  const { untilSteppedDown } = await queueBehindGate(box, box.copyPackage('only'));
+  renameSync(box.path('only'), box.path('away'));
+  await untilSteppedDown();
+  assert.deepEqual(JSON.parse((await box.cli(['manager', 'stop', '--json'])).stdout), { stopped: true });
+  await until(() => box.processes('taskfork:manager').length === 0);
+});
+
+test('a task whose Node has been deleted runs with that of the manager', async (t) => {
+  const box = await sandbox(t);
+  await holding(box);
+  await box.manager.setConcurrency(2);
+  await box.manager.pause();
+  copyFileSync(process.execPath, box.path('node'));
+  const work = box.write('node.js', 'export default () => process.execPath;');
+  // Some builds of Node keep their libraries beside them.
+  const env = { LD_LIBRARY_PATH: join(process.execPath, '../../lib') };
+  const { stdout } = await box.start(box.path('node'), [CLI, 'add', work], { env }).done;
+  rmSync(box.path('node'));
+  await box.manager.resume();
+  assert.equal((await box.manager.waitForTask(stdout.trim())).result, process.execPath);
 });

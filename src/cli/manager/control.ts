@@ -4,7 +4,7 @@ import { sleep } from '../../common/alarm.ts';
 import { steadyNow } from '../../common/clock.ts';
 import { codeOf } from '../../common/errors.ts';
 import type { Home } from '../../home/home.ts';
-import { ensureManager, runningManager, startingManager } from '../../home/presence.ts';
+import { ensureManager, outgoingManager, runningManager, startingManager } from '../../home/presence.ts';
 import { isAlive, type ProcessId } from '../../process/identity.ts';
 import { DAEMON_PREFIX } from '../../process/marker.ts';
 import { commandLineOf } from '../../process/table.ts';
@@ -26,10 +26,10 @@ export async function startManager(home: Home): Promise<ProcessId | undefined> {
   return runningManager(home);
 }
 
-/** Stops the manager, and one that is just starting. Resolves to their pids once they are gone. */
+/** Stops the manager, and one that is just starting or would start another. Resolves to their pids once they are gone. */
 export async function stopManager(home: Home): Promise<number[]> {
   // In this order, one that is elected between the two looks is still seen.
-  const managers = [startingManager(home), runningManager(home)].filter((manager) => manager !== undefined);
+  const managers = [outgoingManager, startingManager, runningManager].flatMap((find) => find(home) ?? []);
   const distinct = [...new Map(managers.map((manager) => [manager.pid, manager])).values()];
   await Promise.all(distinct.map(stopProcess));
   return distinct.map(({ pid }) => pid);
