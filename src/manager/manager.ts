@@ -57,11 +57,13 @@ export async function runManager(home: Home, { idlesOut, onElected }: ManagerOpt
     lock?.close();
   }
   process.off('SIGTERM', manager.stop).off('SIGINT', manager.stop);
+  if (manager.isStopping) return 'stopped';
   await findSuccessor(home);
   return 'uninstalled';
 }
 
 class Manager {
+  isStopping = false;
   readonly #site: Site;
   readonly #idleMs: number;
   readonly #alarm = new Alarm();
@@ -70,7 +72,6 @@ class Manager {
   readonly #dispatcher: Dispatcher;
   readonly #peers: Peers | undefined;
   #planner: Planner | undefined;
-  #isStopping = false;
   #busyAt = steadyNow();
   #keptHouseAt = steadyNow();
   #restUntil = 0;
@@ -89,7 +90,7 @@ class Manager {
   }
 
   readonly stop = (): void => {
-    this.#isStopping = true;
+    this.isStopping = true;
     this.#alarm.ring();
   };
 
@@ -100,12 +101,12 @@ class Manager {
     // Apart from the loop, which stalls while the server does not answer.
     const orphanWatch = this.#site.cluster && setInterval(this.#killOrphans, POLL_MS);
     let hasItsFiles = true;
-    while (!this.#isStopping && isAtHome()) {
+    while (!this.isStopping && isAtHome()) {
       hasItsFiles = isInstalled();
       if (!hasItsFiles) break;
       this.#alarm.clear();
       const wakeInMs = await this.#tick().catch((error) => this.#report(error) ?? POLL_MS);
-      if (!this.#isStopping) await this.#alarm.sleep(wakeInMs);
+      if (!this.isStopping) await this.#alarm.sleep(wakeInMs);
       await sleep(Math.min(Math.max(LEAST_PAUSE_MS, this.#restUntil - steadyNow()), LONGEST_PAUSE_MS));
     }
     clearInterval(orphanWatch);
@@ -165,12 +166,12 @@ class Manager {
     await removeAbandonedEnvironments(this.#site);
     withdrawManager(home);
     try {
-      if (!hasWork(await queue.read(survey))) this.#isStopping = true;
+      if (!hasWork(await queue.read(survey))) this.isStopping = true;
     } finally {
-      if (!this.#isStopping) announceManager(home);
+      if (!this.isStopping) announceManager(home);
     }
     // A whole task may have come and gone meanwhile, and its environment must not stay on disk.
-    if (this.#isStopping) await keepHouse(this.#site);
+    if (this.isStopping) await keepHouse(this.#site);
   }
 
   // A full disk or a server that is down may mend, so the manager goes on, and says each thing once.

@@ -55,7 +55,7 @@ test('a custom handler is read too, and what its module leaves open does not hol
   const box = await cliSandbox(t);
   box.write(
     'handler.js',
-    `import { FileHandler, Task } from 'taskfork';
+    `import { FileHandler } from 'taskfork';
     if (process.env.HOLD) setInterval(() => {}, 1000);
     export class Plain extends FileHandler {
       static module = import.meta.url;

@@ -53,7 +53,7 @@ test('a task that comes and goes while the manager retires leaves no environment
   });
   process.env.TASKFORK_IDLE_MS = '0';
   t.after(() => delete process.env.TASKFORK_IDLE_MS);
-  assert.equal(await runManager(new Home({ home: box.home }), { idlesOut: true }), true);
+  assert.equal(await runManager(new Home({ home: box.home }), { idlesOut: true }), 'stopped');
   assert.deepEqual([saved.length, environments()], [1, []]);
 });
 

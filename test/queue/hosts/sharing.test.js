@@ -109,8 +109,7 @@ test('a host that only submits drops its environment when another has completed 
   const saved = () => readdirSync(client.home, { recursive: true }).filter((name) => name.includes('environments/'));
   await until(() => host.read('started'));
   assert.equal(saved().length, 1);
-  // Time for a manager that had no reason to stay to be gone.
-  await client.cli(['manager', 'status']);
+  assert.equal(JSON.parse((await client.cli(['manager', 'status', '--json'])).stdout).running, true);
   host.write('go');
   await until(() => saved().length === 0 && client.processes().length === 0);
 });
