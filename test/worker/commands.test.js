@@ -118,8 +118,10 @@ test('commands', async (t) => {
   await t.test('lose nothing that Node prints just before it exits', async () => {
     const source = "console.log('x'.repeat(1_000_000)); process.exit(0)";
     const argv = [process.execPath, '-e', source];
-    for (const wrapper of [[], ['sh', box.write('wrapper.sh', '# Not to /dev/stderr.\n"$@"')]]) {
-      const { id } = await queued(box, Task.command([...wrapper, ...argv]));
+    const wrapper = box.write('wrapper.sh', '# Not to /dev/stderr.\n"$@"');
+    const script = box.write('tool.js', `#!/usr/bin/env node\nconst unused = '/dev/stdout'; ${source}`);
+    for (const command of [argv, ['sh', wrapper, ...argv], [process.execPath, script]]) {
+      const { id } = await queued(box, Task.command(command));
       assert.equal((await box.log(id)).length, 1_000_001);
     }
   });

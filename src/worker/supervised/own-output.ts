@@ -1,7 +1,6 @@
 // Finds the commands that open their output by name, as `echo oops >/dev/stderr` does.
-import { statSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { readFileRange } from '../../common/files.ts';
+import { readScript, SHELL_FILE } from './scripts.ts';
 
 const NAMES_OWN_OUTPUT = /\/dev\/std(out|err)\b|\/(dev|proc\/self)\/fd\/[12]\b/;
 const COMMENT = /^[ \t]*#.*/gm;
@@ -9,8 +8,8 @@ const VARIABLE = /\$\w+/g;
 const QUOTED = /(?<=")[^"\n]+(?=")|(?<=')[^'\n]+(?=')/g;
 const WORD = /[^\s"'`;&|<>(){}=:]+/g;
 const PROGRAM_NAME = /^[a-z][\w.-]*$/i;
-const SHELL_FILE = /\.(ba|da|k|z)?sh$/;
-const MOST_SCRIPT_BYTES = 256 * 1024;
+/** A pipe could cost it the end of its output. */
+const NODE_SCRIPT = /^#!.*\bnode\b/;
 /** A command may have thousands of files as its arguments. */
 const MOST_WORDS = 30;
 const MOST_FILES = 1000;
@@ -23,7 +22,8 @@ export function opensOwnOutput(parts: string[], cwd: string, env: Record<string,
   if (parts.some((part) => NAMES_OWN_OUTPUT.test(part))) return true;
   const files = new Set(filesNamedIn(parts, cwd, env));
   for (const file of files) {
-    const script = readScript(file).replace(COMMENT, '');
+    const text = readScript(file);
+    const script = NODE_SCRIPT.test(text) ? '' : text.replace(COMMENT, '');
     if (NAMES_OWN_OUTPUT.test(script)) return true;
     for (const word of wordsIn(script)) {
       const isPath = word.includes('/') || SHELL_FILE.test(word);
@@ -46,15 +46,4 @@ function filesNamedIn(parts: string[], cwd: string, { HOME = '', PATH = '' }: Re
 
 function wordsIn(text: string): string[] {
   return [...(text.replace(VARIABLE, ' ').match(WORD) ?? []), ...(text.match(QUOTED) ?? [])];
-}
-
-/** Empty for anything but a script that can be read. */
-export function readScript(file: string): string {
-  try {
-    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return '';
-    const isScript = SHELL_FILE.test(file) || readFileRange(file, 0, 2).toString() === '#!';
-    return isScript ? readFileRange(file, 0, MOST_SCRIPT_BYTES).toString() : '';
-  } catch {
-    return '';
-  }
 }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { errorRecord } from '../../common/error-record.ts';
 import type { Outcome } from '../../work/outcome.ts';
-import { readScript } from './own-output.ts';
+import { readScript } from './scripts.ts';
 
 const NOT_FOUND = 'it was not found. Check its name, and the PATH that it was submitted with';
 /** To the kernel, a carriage return is part of the name. */
