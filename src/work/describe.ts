@@ -9,7 +9,6 @@ import type { Untyped } from '../common/types.ts';
 import { commandWork, httpWork, shellWork } from './external.ts';
 import { exportNameOf, fingerprintOf } from './fingerprint.ts';
 import { functionWork } from './inline.ts';
-import { scriptIdOf } from './inspect.ts';
 import { isMainScript } from './load.ts';
 import type { ExportRef, Fingerprint, WorkRef } from './reference.ts';
 import type { Work } from './types.ts';
@@ -39,22 +38,8 @@ export function describeExport(value: { name: string; module?: unknown }): Expor
   const { name, module } = value;
   if (typeof module !== 'string' && !(module instanceof URL)) refuse(`${name}.module`, 'import.meta.url', module);
   const file = existingFile(toPath(String(module)));
-  if (!fingerprints.has(value)) {
-    checkInheritedModule(value, file);
-    fingerprints.set(value, fingerprintOf(value, file));
-  }
+  if (!fingerprints.has(value)) fingerprints.set(value, fingerprintOf(value, file));
   return { ...exportRef(file, exportNameOf(value)), fingerprint: fingerprints.get(value) };
-}
-
-/** A base class's `module` says nothing about where a subclass in another file is. */
-function checkInheritedModule(value: { name: string }, file: string): void {
-  let owner = value;
-  while (!Object.hasOwn(owner, 'module')) owner = Object.getPrototypeOf(owner);
-  if (owner === value || scriptIdOf(owner) === scriptIdOf(value)) return;
-  const subject = exportNameOf(value) === 'default' ? 'An anonymous class' : `The class ${value.name}`;
-  throw new InvalidInputError(
-    `${subject} inherits its module, ${file}, from a class in another file, so other processes can't find it. Export it, and give it its own: static module = import.meta.url`,
-  );
 }
 
 function parseModulePath(text: string): ExportRef {

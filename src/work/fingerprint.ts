@@ -1,5 +1,6 @@
 // A function does not know under which name it is exported, so the worker has to recognise it among the exports.
 import { readFileSync, statSync } from 'node:fs';
+import { scriptIdOf } from './inspect.ts';
 import type { Fingerprint } from './reference.ts';
 
 /** Each compiler has its own name for an anonymous default export. */
@@ -11,6 +12,7 @@ export function exportNameOf({ name }: { name: string }): string {
 
 export function fingerprintOf(value: object, file: string): Fingerprint {
   const source = sourceOf(value);
+  if (inheritsFromAfar(value)) return { source: hashOf(source), isExact: true };
   return { source: hashOf(source), modifiedAt: isWrittenIn(file, source) ? statSync(file).ctimeMs : undefined };
 }
 
@@ -19,8 +21,15 @@ export function hasSameSource(value: object, { source }: Fingerprint): boolean {
 }
 
 /** Whether a difference in source proves anything. After a compiler or an edit, it does not. */
-export function isComparable(value: object, { modifiedAt }: Fingerprint, file: string): boolean {
-  return modifiedAt === statSync(file).ctimeMs && isWrittenIn(file, sourceOf(value));
+export function isComparable(value: object, { isExact, modifiedAt }: Fingerprint, file: string): boolean {
+  return isExact ?? (modifiedAt === statSync(file).ctimeMs && isWrittenIn(file, sourceOf(value)));
+}
+
+/** Its `module` is that of a class in another file, which exports it only if a decorator or mixin has made it. */
+function inheritsFromAfar(value: object): boolean {
+  let owner = value;
+  while (!Object.hasOwn(owner, 'module')) owner = Object.getPrototypeOf(owner);
+  return owner !== value && scriptIdOf(owner) !== scriptIdOf(value);
 }
 
 function sourceOf(value: object): string {

@@ -43,7 +43,7 @@ function recognise(exports: Export[], { file, export: name }: ExportRef, fingerp
   const wanted = isAnonymous ? 'the anonymous function or class' : `the function or class "${name}"`;
   throw new InvalidInputError(
     values.size === 0
-      ? `${file} does not export ${wanted} that was submitted. Export it there, or set its module property to the file that does.`
+      ? `${file} does not export ${wanted} that was submitted. Export it there, or give it a module property of its own that names the file which does.`
       : `${file} has several exports that could be ${wanted} that was submitted: ${keysOf(found)}. Give each a name of its own, or submit work as its path with the export after a #.`,
   );
 }

@@ -12,6 +12,8 @@ export interface ExportRef {
 export interface Fingerprint {
   /** A hash of its source text. */
   source: number;
+  /** Nothing with another source may stand for it. */
+  isExact?: true;
   /** The ctime of the file, if that holds the text as it is. Some builds give every version the same mtime. */
   modifiedAt?: number;
 }

@@ -4,7 +4,7 @@ import { sandbox } from '../support/sandbox.js';
 
 const MODULE = 'static module = import.meta.url;';
 const marked = (source) => `Object.assign(${source}, { module: import.meta.url })`;
-const INHERITED = /^refused: .* inherits its module, .* its own: static module = import\.meta\.url/;
+const INHERITED = /^failed: .* does not export .* a module property of its own/;
 
 const FILES = {
   base: `export class Base { ${MODULE} handle() { return 'base'; } }
@@ -14,6 +14,8 @@ const FILES = {
     export default class extends Base { handle() { return 'child'; } }
     export class Near extends Base { handle() { return 'far'; } }
     export class Own extends Base { ${MODULE} handle() { return 'own'; } }`,
+  mixin: 'export const loud = (Base) => class extends Base { handle() { return super.handle().toUpperCase(); } };',
+  wrapped: `import { loud } from './mixin.js'; export default loud(class { ${MODULE} handle() { return 'wrapped'; } });`,
   mixed: `export default function purge() { return 'purged'; }
     export const preview = ${marked("() => 'previewed'")};`,
   unnamed: `export default ${marked("() => 'unnamed'")};`,
@@ -34,6 +36,7 @@ const CASES = [
   ['child.default', INHERITED],
   ['child.Near', INHERITED],
   ['child.Own', /^own$/],
+  ['wrapped.default', /^WRAPPED$/],
   ['mixed.preview', /^previewed$/],
   ['unnamed.default', /^unnamed$/],
   ['factory.Small', /^failed: .* several exports .*"Resize".*: Large, Small\. Give each a name/],
