@@ -32,7 +32,7 @@ test('a handler may fill in defaults, even ones that differ each time', async (t
   const Own = await handlerClass(
     box,
     'Defaults',
-    'constructor({ at = new Date(), ...rest }) { super({ run: crypto.randomUUID(), ...rest, at }); }',
+    'constructor({ at = new Date(), ...rest }) { super({ run: crypto.randomUUID(), ...rest, at, builtAt: performance.now() }); }',
   );
   const handler = new Own({ dir: box.path('logs') });
   const id = await box.manager.enqueue(({ options }) => options.run, {}, { handler });
