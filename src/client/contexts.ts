@@ -4,9 +4,9 @@ import { newId } from '../common/ids.ts';
 import { saveEnvironment } from '../home/environments.ts';
 import type { Home } from '../home/home.ts';
 import { inheritableEnvironment } from '../process/marker.ts';
+import { hasVariables, type Variables, variablesOf } from '../process/variables.ts';
 import type { Context } from '../queue/task.ts';
 import { enclosingWorker } from '../worker/enclosing.ts';
-import { hasVariables, type Variables, variablesOf } from '../worker/script/variables.ts';
 
 /** This process's environment at one moment. */
 export interface Environment {

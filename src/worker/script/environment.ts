@@ -1,4 +1,4 @@
-import { hasVariables, type Variables, variablesOf } from './variables.ts';
+import { hasVariables, type Variables, variablesOf } from '../../process/variables.ts';
 
 /**
  * Notices a change to the environment. Comparing costs almost as much as an empty task, so it starts only once someone
