@@ -9,7 +9,7 @@ import { COMPILER_HELPERS, compilerHelpers } from './compiler-helpers.ts';
 import { whileImporting } from './importing.ts';
 import { pickExport } from './pick-export.ts';
 import type { ExportRef, FunctionWork, ScriptWork } from './reference.ts';
-import { compileFor, projectOf } from './typescript.ts';
+import { compileFor, importAsNodeDoes, isAwaitInCommonJs, projectOf } from './typescript.ts';
 
 /** A function or a class. */
 export type Loaded = ((...args: Untyped[]) => unknown) & (new (...args: Untyped[]) => Untyped);
@@ -46,18 +46,17 @@ export function isMainScript(file: string): boolean {
 
 async function importFile(ref: ExportRef): Promise<Record<string, unknown>> {
   const { file } = ref;
+  const { href } = pathToFileURL(file);
   try {
     await compileFor(projectOf({ kind: 'module', ...ref }));
     // A script that is awaiting this import at its top level would wait for itself, so it gets a second instance.
-    return await import(pathToFileURL(file).href + (isMainScript(file) ? '?taskfork' : ''));
+    return await import(href + (isMainScript(file) ? '?taskfork' : ''));
   } catch (error) {
     // Jest has no import() unless Node was given a flag.
     if (codeOf(error) === 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG') return { default: requireLazily(file) };
+    if (isAwaitInCommonJs(error)) return importAsNodeDoes(href, error);
     // Node gives no file for a syntax error in an ES module.
     if (error instanceof SyntaxError) error.message += ` (while loading ${file})`;
-    if (error instanceof Error && error.message.includes('Top-level await is currently not supported')) {
-      error.message += '\nSet "type": "module" in its package.json, or name the file .mts.';
-    }
     throw error;
   }
 }

@@ -41,3 +41,16 @@ export async function compileFor(project: Project | undefined): Promise<void> {
     if (isChosen) delete env.TSX_TSCONFIG_PATH;
   }
 }
+
+export function isAwaitInCommonJs(error: unknown): error is Error {
+  return error instanceof Error && error.message.includes('Top-level await is currently not supported');
+}
+
+/** Where a package has no type, tsx takes a file for CommonJS. A Node that runs TypeScript itself goes by its syntax. */
+export async function importAsNodeDoes(url: string, refusal: Error): Promise<Record<string, unknown>> {
+  refusal.message += '\nSet "type": "module" in the package.json above that file.';
+  if (!(process.features as { typescript?: unknown }).typescript) throw refusal;
+  hooks?.remove();
+  hooks = undefined;
+  return import(`${url}?native`).catch((error) => Promise.reject(error instanceof SyntaxError ? refusal : error));
+}

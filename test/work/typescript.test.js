@@ -122,3 +122,17 @@ test('classes are compiled as the nearest tsconfig.json says', async (t) => {
     assert.match(await answerOf(box, 'broken.ts', 'class A {}\nconst = 1;'), /broken\.ts:2:6/);
   });
 });
+
+test('a launching script that Node runs itself can hold the work', {
+  skip: !process.features.typescript,
+}, async (t) => {
+  const box = await sandbox(t);
+  box.write('package.json', '{}');
+  const main = box.write(
+    'main.ts',
+    `import { Task } from 'taskfork';
+    export class Job { static module = import.meta.url; handle(): number { return 42; } }
+    if (!Task.isImporting) console.log((await Task.wait(await Task.run(Job))).result);`,
+  );
+  assert.equal((await box.start(process.execPath, [main]).done).stdout, '42\n');
+});
