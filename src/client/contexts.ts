@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { type Stats, statSync } from 'node:fs';
 import { processBeganAt } from '../common/clock.ts';
 import { newId } from '../common/ids.ts';
 import { saveEnvironment } from '../home/environments.ts';
@@ -28,7 +28,7 @@ export class Contexts {
   readonly #home: Home;
   #environment: Environment | undefined;
   readonly #workerKeys = new Map<string, string>();
-  readonly #fileStamps = new Map<string, string>();
+  readonly #fileStamps = new Map<string, Pick<Stats, 'ctimeMs' | 'mtimeMs' | 'size'>>();
   /** No worker with one of the current keys is older than this. */
   #keysSince = Math.floor(processBeganAt());
   #inherited: Context | undefined;
@@ -59,11 +59,11 @@ export class Contexts {
 
   noteFile(file: string): void {
     const { ctimeMs, mtimeMs, size } = statSync(file);
-    const stamp = `${ctimeMs} ${mtimeMs} ${size}`;
     const known = this.#fileStamps.get(file);
-    this.#fileStamps.set(file, stamp);
+    if (known?.ctimeMs === ctimeMs && known.mtimeMs === mtimeMs && known.size === size) return;
+    this.#fileStamps.set(file, { ctimeMs, mtimeMs, size });
     // A file that is new to us may still be in a worker, imported by another.
-    if (known === undefined ? ctimeMs < this.#keysSince : known === stamp) return;
+    if (!known && ctimeMs < this.#keysSince) return;
     this.#workerKeys.clear();
     this.#keysSince = Date.now();
   }

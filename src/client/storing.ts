@@ -8,7 +8,7 @@ import type { Steps } from '../queue/contract.ts';
 import type { WriteHints } from '../queue/queue.ts';
 import type { TaskSpec } from '../queue/task.ts';
 import type { Operation, Transaction } from '../queue/transaction.ts';
-import { holdEnvironment, releaseEnvironment } from '../queue/transitions/environments.ts';
+import { holdEnvironment, isEnvironmentKept, releaseEnvironment } from '../queue/transitions/environments.ts';
 import { hintsFor, type Receipt, type Submission, submit } from '../queue/transitions/submit.ts';
 import type { Client } from './client.ts';
 import type { Environment } from './contexts.ts';
@@ -115,7 +115,7 @@ export async function writeWithEnvironment<T>(
     const { name, isKnown } = environment;
     client.contexts.save(environment);
     const done = await client.write(function* (tx) {
-      const isKept = (yield* tx.get('environment', name)) !== undefined;
+      const isKept = yield* isEnvironmentKept(tx, name);
       if (name !== environment.name || (isKnown && !isKept)) return undefined;
       const use = { environment: name, host: tx.host.id };
       // A record even if no task comes to use it, so that its file is dropped in time.

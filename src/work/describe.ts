@@ -66,7 +66,10 @@ function toPath(text: string, dir = ''): string {
 }
 
 function existingFile(path: string): string {
-  if (existsSync(path) && statSync(path).isFile()) return realpathSync.native(path);
+  try {
+    const file = realpathSync.native(path);
+    if (statSync(file).isFile()) return file;
+  } catch {}
   throw new InvalidInputError(
     `There is no file ${path}. Give the module's path with its extension, relative to the working directory. A program is run as a command.`,
   );

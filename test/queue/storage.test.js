@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { TaskBatch } from 'taskfork';
 import { openDatabase } from '../../src/common/sqlite.ts';
 import { sandbox } from '../support/sandbox.js';
 import { until } from '../support/until.js';
@@ -163,6 +164,23 @@ test('work that is submitted again after its earlier tasks were cleaned still ru
     assert.equal((await queued(box, echo, number)).result, number);
     assert.equal((await box.manager.clean()).length, 1);
   }
+});
+
+test('what the tasks of a batch share is kept until the last of them is cleaned', async (t) => {
+  const box = await sandbox(t, { queue: '' });
+  const work = box.write('job.js', 'export default () => {};');
+  const items = Array.from({ length: 200 }, (_, index) => ({ work, name: index % 67 === 0 ? 'kept' : 'other' }));
+  await new TaskBatch(items, { manager: box.manager }).wait(120_000);
+  await box.manager.clean({ name: 'other' });
+  assert.deepEqual(
+    (await box.manager.listTasks()).map((record) => record.work.module),
+    [work, work, work],
+  );
+  await box.manager.clean();
+  await box.manager.close();
+  const database = openDatabase(box.path('home/queue.sqlite'));
+  t.after(() => database.close());
+  assert.deepEqual(database.prepare('SELECT id FROM definitions').all(), []);
 });
 
 test('a journal that a killed worker left behind is removed', async (t) => {

@@ -9,6 +9,10 @@ interface Known extends Definition {
 }
 
 const MAX_CACHED = 1000;
+/** Only the tasks in one block of the table share a definition. Its users can then be found without an index. */
+const BLOCK_SIZE = 64;
+
+const blockOf = ({ seq }: StoredTask): number => seq - (seq % BLOCK_SIZE);
 
 /**
  * A task's work and context are half of its bytes, never change in place, and are the same for most of a batch. They
@@ -19,9 +23,9 @@ export class Definitions {
   readonly #loaded = new Map<number, Known>();
   /** Finds the definition of a task that was loaded, or that was inserted in this transaction. */
   #byContext = new WeakMap<Context, Known>();
-  #inserted = new Map<Context, Known>();
+  #inserted = new Map<number, Map<Context, Known>>();
   /** Tasks that are submitted one by one tend to share a definition too. */
-  #latest: { json: string; id: number } | undefined;
+  #latest: { json: string; id: number; block: number } | undefined;
 
   constructor(sql: Statements) {
     this.#sql = sql;
@@ -37,24 +41,31 @@ export class Definitions {
   }
 
   /** The id of a stored task's definition, unless the task has been given another since. */
-  idOf({ work, context }: StoredTask): number | undefined {
-    const known = this.#inserted.get(context) ?? this.#byContext.get(context);
+  idOf(task: StoredTask): number | undefined {
+    const { work, context } = task;
+    const known = this.#inserted.get(blockOf(task))?.get(context) ?? this.#byContext.get(context);
     return known?.work === work ? known.id : undefined;
   }
 
   /** The id of a new task's definition. */
-  insert({ work, context }: StoredTask): number {
-    let known = this.#inserted.get(context);
+  insert(task: StoredTask): number {
+    const { work, context } = task;
+    const block = blockOf(task);
+    const inserted = this.#inserted.get(block) ?? new Map<Context, Known>();
+    let known = inserted.get(context);
     if (known?.work !== work) {
-      known = { id: this.#store(JSON.stringify({ work, context })), work, context };
-      this.#inserted.set(context, known);
+      known = { id: this.#store(JSON.stringify({ work, context }), block), work, context };
+      this.#inserted.set(block, inserted.set(context, known));
     }
     return known.id;
   }
 
-  dropIfUnused(id: number): void {
-    const sql = 'DELETE FROM definitions WHERE id = ? AND NOT EXISTS (SELECT 1 FROM tasks WHERE definition = ?)';
-    if (this.#sql.write(sql, id, id).changes > 0) this.#inserted = new Map();
+  /** `task` has used it. */
+  dropIfUnused(id: number, task: StoredTask): void {
+    const sql = `DELETE FROM definitions WHERE id = ?
+      AND NOT EXISTS (SELECT 1 FROM tasks WHERE seq >= ? AND seq < ? AND definition = definitions.id)`;
+    const block = blockOf(task);
+    if (this.#sql.write(sql, id, block, block + BLOCK_SIZE).changes > 0) this.#inserted = new Map();
   }
 
   endTransaction({ wasUndone }: { wasUndone: boolean }): void {
@@ -66,13 +77,15 @@ export class Definitions {
     this.#byContext = new WeakMap();
   }
 
-  #store(json: string): number {
+  #store(json: string, block: number): number {
     const latest = this.#latest;
     const isStored =
-      latest?.json === json && this.#sql.rows('SELECT 1 FROM definitions WHERE id = ?', latest.id).length > 0;
+      latest?.json === json &&
+      latest.block === block &&
+      this.#sql.rows('SELECT 1 FROM definitions WHERE id = ?', latest.id).length > 0;
     if (isStored) return latest.id;
     const id = Number(this.#sql.write('INSERT INTO definitions (json) VALUES (?)', json).lastInsertRowid);
-    this.#latest = { json, id };
+    this.#latest = { json, id, block };
     return id;
   }
 

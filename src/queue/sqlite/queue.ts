@@ -94,13 +94,13 @@ export class SqliteQueue implements Queue {
   #read<T>(connection: Connection, operation: Operation<T>, { mayLag }: ReadHints): T {
     const { store, streaks } = connection;
     store.sql.execute('BEGIN');
-    const mark = streaks.readMark();
+    const tx = this.#begin(store);
+    const mark = streaks.readMark(tx);
     if (mark && !(mayLag && streaks.isUnderWay(mark))) {
       store.sql.execute('ROLLBACK');
       // An operation that only reads changes nothing by running in a write, where the streak is folded first.
       return this.#write(connection, operation);
     }
-    const tx = this.#begin(store);
     if (mark) prolongRush(tx);
     const result = drive(operation(tx));
     store.sql.execute('ROLLBACK');
@@ -112,12 +112,15 @@ export class SqliteQueue implements Queue {
     lock(store);
     // An idle worker wakes while its task is being stored, and is then waiting for the lock.
     if (joinsBackAt < Infinity) this.#bell.ring();
-    const mark = streaks.readMark();
+    let tx = this.#begin(store);
+    const mark = streaks.readMark(tx);
     const folds = mark && joinsBackAt > mark.priority;
-    if (folds) streaks.fold(mark, this.#begin(store));
+    if (folds) {
+      streaks.fold(mark, tx);
+      tx = this.#begin(store);
+    }
     streaks.dropOwn();
 
-    const tx = this.#begin(store);
     const result = drive(operation(tx));
     drive(tx.end());
     store.sql.execute('COMMIT');

@@ -24,7 +24,6 @@ const SCHEMA = `
   CREATE INDEX IF NOT EXISTS by_name ON tasks (name);
   CREATE INDEX IF NOT EXISTS by_batch ON tasks (batch) WHERE batch IS NOT NULL;
   CREATE INDEX IF NOT EXISTS by_group ON tasks ("group", status) WHERE "group" IS NOT NULL;
-  CREATE INDEX IF NOT EXISTS by_definition ON tasks (definition);
   CREATE TABLE IF NOT EXISTS definitions (id INTEGER PRIMARY KEY AUTOINCREMENT, json TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS records (key TEXT NOT NULL UNIQUE, text TEXT NOT NULL);
   PRAGMA user_version = ${FORMAT_VERSION};

@@ -56,7 +56,7 @@ export class SqliteStore implements Store {
 
   deleteTask(task: StoredTask): void {
     const deleted = this.sql.rows<[number]>('DELETE FROM tasks WHERE seq = ? RETURNING definition', task.seq);
-    for (const [definition] of deleted) this.definitions.dropIfUnused(definition);
+    for (const [definition] of deleted) this.definitions.dropIfUnused(definition, task);
   }
 
   get(key: string): string | undefined {

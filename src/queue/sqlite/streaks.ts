@@ -35,8 +35,9 @@ export class Streaks {
     this.#store = store;
   }
 
-  readMark(): Mark | undefined {
-    const text = this.#store.get(MARK_KEY);
+  /** A streak begins with a rush, and nothing ends that without folding it. So most transactions need not look. */
+  readMark({ summary }: Transaction): Mark | undefined {
+    const text = summary.rush && this.#store.get(MARK_KEY);
     return text === undefined ? undefined : JSON.parse(text);
   }
 

@@ -6,6 +6,11 @@ import type { Transaction } from '../transaction.ts';
 
 const KEEP_FOR_RETRY_MS = 7 * 24 * 60 * 60 * 1000;
 
+/** Whether the queue has a record of it, and so its file is still there. */
+export function* isEnvironmentKept(tx: Transaction, environment: string): Steps<boolean> {
+  return tx.summary.released?.environment === environment || (yield* tx.get('environment', environment)) !== undefined;
+}
+
 export function* holdEnvironment(tx: Transaction, { environment, host }: Pick<Context, 'environment' | 'host'>): Steps {
   if (environment === undefined) return;
   const { released } = tx.summary;
