@@ -1,5 +1,5 @@
-import { closeSync, existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { closeSync } from 'node:fs';
+import { delimiter } from 'node:path';
 import { execa } from 'execa';
 import { withUmask } from '../../common/umask.ts';
 import { environmentFor } from '../../home/environments.ts';
@@ -13,6 +13,7 @@ import type { CommandWork, ShellWork } from '../../work/reference.ts';
 import { openOutput } from './output.ts';
 import { opensOwnOutput } from './own-output.ts';
 import type { Runner } from './runner.ts';
+import { findIn } from './scripts.ts';
 import { startFailure } from './start-failure.ts';
 
 /** Linux refuses a longer variable. */
@@ -80,9 +81,4 @@ function argvOf(work: CommandWork | ShellWork, env: Record<string, string>): str
 
 function fileOf(program: string, env: Record<string, string>): string | undefined {
   return program.includes('/') ? program : findIn(env.PATH ?? '', program);
-}
-
-function findIn(path: string, program: string): string | undefined {
-  const files = path.split(delimiter).map((folder) => join(folder, program));
-  return files.find((file) => file.startsWith('/') && existsSync(file));
 }

@@ -1,6 +1,6 @@
 // Finds the commands that open their output by name, as `echo oops >/dev/stderr` does.
-import { delimiter, dirname, join, resolve } from 'node:path';
-import { readScript, SHELL_FILE } from './scripts.ts';
+import { dirname, join, resolve } from 'node:path';
+import { findIn, readScript, SHELL_FILE } from './scripts.ts';
 
 const NAMES_OWN_OUTPUT = /\/dev\/std(out|err)\b|\/(dev|proc\/self)\/fd\/[12]\b/;
 const COMMENT = /^[ \t]*#.*/gm;
@@ -39,8 +39,9 @@ function filesNamedIn(parts: string[], cwd: string, { HOME = '', PATH = '' }: Re
   const words = parts.flatMap((part) => [part, ...wordsIn(part.replace(/(?<!\S)~|\$HOME\b/g, () => HOME))]);
   const entered = words.filter((_, index) => words[index - 1] === 'cd');
   return [...new Set(words)].slice(0, MOST_WORDS).flatMap((word) => {
-    const folders = ['', ...entered, ...(PROGRAM_NAME.test(word) ? PATH.split(delimiter) : [])];
-    return folders.map((folder) => resolve(cwd, folder, word));
+    const nearby = ['', ...entered].map((folder) => resolve(cwd, folder, word));
+    const program = PROGRAM_NAME.test(word) && findIn(PATH, word);
+    return program ? [program, ...nearby] : nearby;
   });
 }
 
