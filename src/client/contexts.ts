@@ -1,4 +1,4 @@
-import { type Stats, statSync } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { processBeganAt } from '../common/clock.ts';
 import { newId } from '../common/ids.ts';
 import { saveEnvironment } from '../home/environments.ts';
@@ -16,6 +16,7 @@ export interface Environment {
   json(): string;
 }
 
+type FileStamp = Pick<Stats, 'ctimeMs' | 'mtimeMs' | 'size'>;
 type WorkerSettings = Pick<Context, 'cwd' | 'env' | 'umask'>;
 
 const MAX_WORKER_KEYS = 1000;
@@ -28,7 +29,7 @@ export class Contexts {
   readonly #home: Home;
   #environment: Environment | undefined;
   readonly #workerKeys = new Map<string, string>();
-  readonly #fileStamps = new Map<string, Pick<Stats, 'ctimeMs' | 'mtimeMs' | 'size'>>();
+  readonly #fileStamps = new Map<string, FileStamp>();
   /** No worker with one of the current keys is older than this. */
   #keysSince = Math.floor(processBeganAt());
   #inherited: Context | undefined;
@@ -57,8 +58,7 @@ export class Contexts {
     return this.#inherited?.env;
   }
 
-  noteFile(file: string): void {
-    const { ctimeMs, mtimeMs, size } = statSync(file);
+  noteFile(file: string, { ctimeMs, mtimeMs, size }: FileStamp): void {
     const known = this.#fileStamps.get(file);
     if (known?.ctimeMs === ctimeMs && known.mtimeMs === mtimeMs && known.size === size) return;
     this.#fileStamps.set(file, { ctimeMs, mtimeMs, size });

@@ -70,7 +70,9 @@ export class Storer {
       if (!this.#pending.has(environment)) {
         this.#pending.set(environment, []);
         const isBusy = steadyNow() - this.#flushedAt < BUSY_FOR_MS;
-        (isBusy ? setImmediate : process.nextTick)(() => this.#flush(environment));
+        const flush = (): Promise<void> => this.#flush(environment);
+        if (isBusy) setImmediate(flush);
+        else Promise.resolve().then(flush);
       }
       this.#pending.get(environment)?.push({ submission, resolve, reject });
     });

@@ -7,7 +7,7 @@ import { currentUmask } from '../common/umask.ts';
 import { INHERITED_NODE_FLAGS } from '../process/node-flags.ts';
 import { type Context, DEFAULT_RETRY, type TaskSpec } from '../queue/task.ts';
 import { classOptionsOf, instantiate, isClass } from '../work/call.ts';
-import { defaultName, describeWork } from '../work/describe.ts';
+import { defaultName, describeWork, statsOf } from '../work/describe.ts';
 import { type HandlerRef, isScript, type WorkRef } from '../work/reference.ts';
 import type { Work } from '../work/types.ts';
 import { projectOf } from '../work/typescript.ts';
@@ -78,7 +78,7 @@ export class SpecWriter {
     let known = this.#works.get(work);
     if (!known) {
       const ref = describeWork(work, this.#origin);
-      if (ref.kind === 'module') this.#contexts.noteFile(ref.file);
+      if (ref.kind === 'module') this.#contexts.noteFile(ref.file, statsOf(ref));
       known = { ref, name: defaultName(ref, work) };
       this.#works.set(work, known);
     }
@@ -89,7 +89,7 @@ export class SpecWriter {
     let ref = this.#handlers.get(handler);
     if (!ref) {
       ref = describeHandler(handler);
-      if (typeof ref.class === 'object') this.#contexts.noteFile(ref.class.file);
+      if (typeof ref.class === 'object') this.#contexts.noteFile(ref.class.file, statsOf(ref.class));
       this.#handlers.set(handler, ref);
     }
     return ref;

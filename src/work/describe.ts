@@ -1,5 +1,5 @@
 // Turns what a user submits into a reference that another process can follow.
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, extname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InvalidInputError } from '../common/errors.ts';
@@ -67,10 +67,21 @@ function toPath(text: string, dir = ''): string {
 
 function existingFile(path: string): string {
   try {
-    const file = realpathSync.native(path);
-    if (statSync(file).isFile()) return file;
-  } catch {}
-  throw new InvalidInputError(
+    return realpathSync.native(path);
+  } catch {
+    throw noSuchFile(path);
+  }
+}
+
+/** Refuses a folder too. */
+export function statsOf({ file }: ExportRef): Stats {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw noSuchFile(file);
+  return stats;
+}
+
+function noSuchFile(path: string): InvalidInputError {
+  return new InvalidInputError(
     `There is no file ${path}. Give the module's path with its extension, relative to the working directory. A program is run as a command.`,
   );
 }
