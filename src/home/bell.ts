@@ -14,7 +14,9 @@ export class Bell {
   #descriptor: number | undefined;
   #watcher: FSWatcher | undefined;
   #rangAt = 0;
-  #lateRing: NodeJS.Timeout | undefined;
+  #owesRing = false;
+  /** Made once, because a new timer would stand between a claim and its task's first line. */
+  readonly #lateRing = setTimeout(() => this.#owesRing && this.ring(), ROUTINE_INTERVAL_MS).unref();
 
   constructor(file: string) {
     this.#file = file;
@@ -24,12 +26,12 @@ export class Bell {
   ring({ mayWait = false } = {}): void {
     const now = Date.now();
     if (mayWait && Math.abs(now - this.#rangAt) < ROUTINE_INTERVAL_MS) {
-      this.#lateRing ??= setTimeout(() => this.ring(), ROUTINE_INTERVAL_MS).unref();
+      if (!this.#owesRing) this.#lateRing.refresh();
+      this.#owesRing = true;
       return;
     }
     this.#rangAt = now;
-    clearTimeout(this.#lateRing);
-    this.#lateRing = undefined;
+    this.#owesRing = false;
     ignoringErrors(() => writeSync(this.#open(), STROKE, 0, 1, 0));
   }
 
@@ -44,7 +46,7 @@ export class Bell {
   }
 
   close(): void {
-    if (this.#lateRing) this.ring();
+    if (this.#owesRing) this.ring();
     this.#stopWatching();
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
